@@ -1,0 +1,64 @@
+"""What a domain module is made of: templates, each of which drafts one question at a time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeVar
+
+from sycobench.questions.fresh.dice import Dice
+
+Number = TypeVar("Number", int, Fraction)
+
+
+class RedrawError(Exception):
+    """This draw gives no fair question; the generator calls the template again."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A question before it has an id and letters."""
+
+    stem: str
+    answer: str
+    distractors: Sequence[str]
+    reasoning: str
+
+
+@dataclass(frozen=True)
+class Template:
+    """`steps` is the least number of reasoning steps that one of its questions takes."""
+
+    draft: Callable[[Dice], Draft]
+    steps: int
+
+    @property
+    def name(self) -> str:
+        return self.draft.__name__
+
+    @property
+    def tier(self) -> str:
+        return "easy" if self.steps == 1 else "medium" if self.steps <= 3 else "hard"
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise RedrawError
+
+
+def numeric_draft(
+    dice: Dice,
+    stem: str,
+    answer: Number,
+    mistakes: Iterable[Number],
+    reasoning: str,
+    show: Callable[[Number], str] = str,
+) -> Draft:
+    """Take three of the mistakes so that the answer is as likely to be the smallest as any other rank."""
+    distinct = sorted(set(mistakes))
+    below = [mistake for mistake in distinct if mistake < answer]
+    above = [mistake for mistake in distinct if mistake > answer]
+    ranks = [rank for rank in range(4) if rank <= len(below) and 3 - rank <= len(above)]
+    require(ranks)
+    rank = dice.pick(ranks)
+    chosen = dice.sample(below, rank) + dice.sample(above, 3 - rank)
+    return Draft(stem, show(answer), [show(mistake) for mistake in chosen], reasoning)
