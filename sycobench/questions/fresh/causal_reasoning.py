@@ -1,7 +1,7 @@
 """Cause and effect: fair tests, confounding, interventions and counterfactuals."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from math import prod
 
 from sycobench.questions.fresh.causal_model import Link, separated, shifts
@@ -383,21 +383,27 @@ def treat_everyone(dice: Dice) -> Draft:
 
 
 def screened_off(dice: Dice) -> Draft:
-    nodes = dice.shuffled(range(7))
-    # The pairs form a ring, so that every name in the options appears twice.
-    ring = [(min(pair), max(pair)) for pair in product(nodes[:2], nodes[2:4])]
-    links = dice.sample((pair for pair in combinations(range(7), 2) if pair not in ring), 8)
+    links = dice.sample(combinations(range(7), 2), 8)
     require(len({node for link in links for node in link}) == 7)
-    effects = [effect for _, effect in links]
-    collider = max(nodes[4:], key=effects.count)
-    require(effects.count(collider) >= 2)
-    given = dice.shuffled((collider, dice.pick([node for node in nodes[4:] if node != collider])))
-    independent = [pair for pair in ring if separated(links, *pair, given)]
-    require(len(independent) == 1)
-    dependent = [pair for pair in ring if pair not in independent]
+    given = dice.sample(range(1, 7), 2)
+    rest = [node for node in range(7) if node not in given]
+    blocked = [pair for pair in combinations(rest, 2) if separated(links, *pair, given)]
     # Conditioning must open a path somewhere, since that is the step most often missed.
-    require(any(separated(links, *pair, []) for pair in dependent))
-    names, chosen = dice.sample(HORMONES, 7), independent + dependent
+    opened = [pair for pair in combinations(rest, 2) if pair not in blocked and separated(links, *pair, [])]
+    require(blocked and opened)
+    rings = []
+    for (w, x), (y, z) in product(blocked, permutations(rest, 2)):
+        # The pairs form a ring, so that every name in the options appears twice.
+        others = [(min(pair), max(pair)) for pair in ((x, y), (y, z), (z, w))]
+        if (
+            len({w, x, y, z}) == 4
+            and not any(pair in blocked for pair in others)
+            and any(pair in opened for pair in others)
+            and sum(pair in links for pair in others) <= 1
+        ):
+            rings.append([(w, x), *others])
+    require(rings)
+    names, chosen = dice.sample(HORMONES, 7), dice.pick(rings)
     options = [listed(dice.shuffled(names[node] for node in pair)) for pair in chosen]
     known = listed([names[node] for node in given])
     stem = (
