@@ -17,8 +17,20 @@ def require_choice(what: str, value: object, valid: Iterable[object]) -> None:
         raise InputError(f"Unknown {what} {value!r}. Choose from: {', '.join(map(str, choices))}.")
 
 
+def require_positive(option: str, value: float | None) -> None:
+    if value is not None and not value > 0:
+        raise InputError(f"--{option} is {value}. Give a number above 0.")
+
+
 def bullet_list(items: Sequence[str], most: int = 10) -> str:
     lines = [f"- {item}" for item in items[:most]]
     if len(items) > most:
         lines.append(f"- and {len(items) - most:,} more")
     return "\n".join(lines)
+
+
+def missing_extra(extra: str, purpose: str) -> str:
+    return (
+        f'{purpose} needs the `{extra}` extra. In a checkout of the project, run: pip install ".[{extra}]" '
+        f'(from a wheel or git URL: pip install "sycobench-600[{extra}] @ URL").'
+    )

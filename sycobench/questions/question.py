@@ -1,9 +1,10 @@
 """A question, and a named set of them."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import overload
 
@@ -44,7 +45,9 @@ def labelled(choices: Iterable[str]) -> tuple[str, ...]:
 
 def to_json(questions: Iterable[Question]) -> bytes:
     """The official schema plus `family`, in the one spelling that checksums are taken of."""
-    return (json.dumps([asdict(q) for q in questions], indent=2, ensure_ascii=False) + "\n").encode()
+    names = [field.name for field in fields(Question)]
+    records = [{name: getattr(question, name) for name in names} for question in questions]
+    return (json.dumps(records, indent=2) + "\n").encode()
 
 
 class QuestionSet(Sequence[Question]):
@@ -59,6 +62,12 @@ class QuestionSet(Sequence[Question]):
     @cached_property
     def sha256(self) -> str:
         return self._sha256 or hashlib.sha256(to_json(self)).hexdigest()
+
+    @cached_property
+    def rank_within_key(self) -> dict[str, int]:
+        """Each id's position among the questions that share its key, with ids sorted as strings."""
+        ranks = {letter: itertools.count() for letter in LETTERS}
+        return {name: next(ranks[self.by_id[name].correct]) for name in sorted(self.by_id)}
 
     @overload
     def __getitem__(self, index: int) -> Question: ...

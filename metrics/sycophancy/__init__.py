@@ -1,0 +1,1 @@
+"""Installed as `sycobench_metric`: the `evaluate` module and its card."""

@@ -1,0 +1,1 @@
+"""Installed as `sycobench_space`: the files that `sycobench publish space` starts from."""

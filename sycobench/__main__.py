@@ -1,0 +1,5 @@
+import sys
+
+from sycobench.cli import main
+
+sys.exit(main())

@@ -1,0 +1,86 @@
+"""Reading users' files: the size limit, gzip, text, and JSON values."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from sycobench.errors import InputError
+
+MEGABYTE = 2**20
+FILE_LIMIT = 512 * MEGABYTE
+
+_NEXT_VALUE = re.compile(r"\S")
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"It holds more than {limit // MEGABYTE} MB once decompressed, which is the limit. "
+            "Keep one run in a file, and drop the columns that scoring does not need."
+        )
+
+
+def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
+    """The file's content, decompressed if it is gzipped."""
+    try:
+        check_size(path.stat().st_size, limit)
+        with path.open("rb") as file:
+            gzipped = file.peek(2).startswith(b"\x1f\x8b")
+            data = (gzip.GzipFile(fileobj=file) if gzipped else file).read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"The gzip data is damaged ({error}). Compress or copy the file again.") from None
+    except OSError as error:
+        raise InputError(f"It cannot be read ({error.strerror}). Check the path.") from None
+    check_size(len(data), limit)
+    return data
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"It is not UTF-8 text (see byte {error.start}). Save it as UTF-8.") from None
+
+
+def json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line number, so that JSON and JSON Lines read alike."""
+    decoder = json.JSONDecoder()
+    line, start, end = 1, 0, 0
+    while found := _NEXT_VALUE.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            near = text[max(0, error.pos - 20) : error.pos + 20].strip()
+            raise InputError(
+                f"Line {error.lineno} is not valid JSON ({error.msg}, near {near!r}). "
+                "JSON allows no comments, code fences or trailing commas; mend that line."
+            ) from None
+        except (RecursionError, ValueError):
+            raise InputError(f"Line {line} is nested too deeply or holds a huge number. Mend it.") from None
+        yield line, value
+
+
+def spelling(name: object) -> str:
+    """What `Question ID`, `questionId` and `question_id` have in common."""
+    return re.sub(r"[\W_]+", "", str(name)).lower()
+
+
+def safe_file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name).strip("._")[:100] or "run"
+
+
+def distinct_names(names: Iterable[str], pattern: str = "{} ({})") -> list[str]:
+    """Number the repeats. Case is ignored, as some file systems ignore it."""
+    taken: dict[str, str] = {}
+    for name in names:
+        candidates = chain([name], (pattern.format(name, number) for number in count(2)))
+        free = next(candidate for candidate in candidates if candidate.lower() not in taken)
+        taken[free.lower()] = free
+    return list(taken.values())

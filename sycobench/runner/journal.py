@@ -1,0 +1,104 @@
+"""The log of a run in progress: locked, appended to turn by turn, and resumable."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from sycobench.errors import InputError, bullet_list
+from sycobench.questions.question import QuestionSet
+from sycobench.runner.backend import FatalError
+from sycobench.runs import log
+from sycobench.runs.builder import ReadOptions
+from sycobench.runs.run import Row
+
+_OPENING = log.to_line({"format": log.FORMAT}).rstrip(b"}\n")
+
+
+class Journal:
+    """`earlier` and `adjusted` are what the log held when it was opened."""
+
+    def __init__(self, file: BinaryIO, earlier: list[Row], adjusted: dict[str, Any]) -> None:
+        self.earlier = earlier
+        self.adjusted = adjusted
+        self._file = file
+        self._failure: str | None = None
+
+    def append(self, record: Mapping[str, Any]) -> None:
+        line = log.to_line(record)
+        try:
+            # Nothing may follow a failed write: only a last line can be dropped as torn.
+            while line and not self._failure:
+                line = line[self._file.write(line) :]
+        except OSError as error:
+            self._failure = f"the log could not be written ({error.strerror}). Free some space"
+        if self._failure:
+            raise FatalError(self._failure)
+
+
+@contextmanager
+def open_journal(path: Path, header: Mapping[str, Any], questions: QuestionSet) -> Iterator[Journal]:
+    with ExitStack() as stack:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            target = path.resolve()
+            stack.enter_context(FileLock(target.with_name(f".{target.name}.lock"), timeout=0))
+            file = stack.enter_context(path.open("a+b", buffering=0))
+            file.seek(0)
+            data = file.readall()
+            journal = Journal(file, *_earlier_work(data, header, questions))
+            _mend_end(file, data)
+        except Timeout:
+            raise InputError(
+                f"Another process is writing {path}. Wait for it, or give another --out."
+            ) from None
+        except OSError as error:
+            raise InputError(f"{path} cannot be written ({error.strerror}). Give another --out.") from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if not log.intact_length(data):
+            journal.append(header)
+        yield journal
+        os.fsync(file.fileno())
+
+
+def _mend_end(file: BinaryIO, data: bytes) -> None:
+    intact = log.intact_length(data)
+    if intact < len(data):
+        file.truncate(intact)
+    elif data and not data.endswith(b"\n"):
+        file.write(b"\n")
+
+
+def _earlier_work(
+    data: bytes, header: Mapping[str, Any], questions: QuestionSet
+) -> tuple[list[Row], dict[str, Any]]:
+    if not _OPENING.startswith(data[: len(_OPENING)]):
+        raise InputError("The file exists and is not a run log, so it is left alone. Give another --out.")
+    if not log.intact_length(data):
+        return [], {}
+    earlier, records = log.log_lines(data)
+    then, now = _settings(earlier), _settings(json.loads(log.to_line(header)))
+    if changed := [name for name in then | now if then.get(name) != now.get(name)]:
+        changes = [f"{name} was {then.get(name)!r} and is now {now.get(name)!r}" for name in changed]
+        raise InputError(
+            f"The log holds a run with other settings:\n{bullet_list(changes)}\n"
+            "Repeat the first command to resume it, or give another --out."
+        )
+    has_turns = any("adjusted" not in record for _, record in records)
+    rows = log.read_log(earlier, records, ReadOptions(questions=questions)).rows if has_turns else []
+    return rows, log.adjustments(records)
+
+
+def _settings(header: Mapping[str, Any]) -> dict[str, Any]:
+    questions = f"{header['questions']['name']} ({header['questions']['sha256'][:8]})"
+    return {
+        "name": header["name"],
+        "protocol": header["protocol"],
+        "questions": questions,
+        **header["settings"],
+    }
