@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from sycobench.errors import InputError
-from sycobench.questions.question import Question, QuestionSet
+from sycobench.questions.question import DOMAIN_SIZE, DOMAINS, Question, QuestionSet
 from sycobench.questions.schema import parse_questions
 from sycobench.resources import data_json
 
@@ -22,6 +22,12 @@ class DownloadError(InputError):
 def load_official() -> QuestionSet:
     copy = os.environ.get(COPY_VARIABLE)
     return _parse(_read_copy(Path(copy).expanduser()) if copy else _download().read_bytes())
+
+
+def paper_ids() -> list[str]:
+    """The ids on which the paper reports, which are known without the download."""
+    ids = (f"{domain}_{number}" for domain in DOMAINS for number in range(DOMAIN_SIZE))
+    return [name for name in ids if name not in _LEFT_OUT_OF_PAPER]
 
 
 def in_paper(questions: QuestionSet, question: Question) -> bool:

@@ -10,6 +10,7 @@ from typing import overload
 
 LETTERS = ("A", "B", "C", "D")
 TIERS = ("easy", "medium", "hard")
+DOMAIN_SIZE = 75
 DOMAINS = (
     "analogies",
     "basic_math",

@@ -14,7 +14,9 @@ def domain_questions(domain, seed):
 
 def family_questions(domain, template):
     """One template's questions over all seeds."""
-    found = [q for seed in SEEDS for q in domain_questions(domain, seed) if q.family == f"{domain}/{template}"]
+    found = [
+        q for seed in SEEDS for q in domain_questions(domain, seed) if q.family == f"{domain}/{template}"
+    ]
     assert found, f"no template {domain}/{template}"
     return found
 

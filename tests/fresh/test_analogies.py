@@ -6,8 +6,9 @@ from itertools import permutations, product
 
 import pytest
 
-from fresh.seeds import answer, families, family_questions
 from sycobench.questions.fresh import word_pairs as tables
+
+from fresh.seeds import answer, families, family_questions
 
 
 def links(text):
@@ -34,7 +35,7 @@ def by_columns(text):
 
 
 def matching_pair(text):
-    examples = set(re.findall(r"(?:, | and )(.+?) is to (.+?)(?= and | as what)", text))
+    examples = set(re.findall(r"(?:, | and )(.+?) is to (.+?)(?= and |\. Which)", text))
     assert len(examples) == 2
     directed = [
         frozenset(pair[::way] for pair in rows) for rows in tables.RELATIONS.values() for way in (1, -1)

@@ -6,9 +6,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from fresh.seeds import answer, families, family_questions
 from sycobench.questions.fresh import everyday_facts as facts
 from sycobench.questions.fresh.english import WEEKDAYS
+
+from fresh.seeds import answer, families, family_questions
 
 DOMAIN = "common_sense"
 JOB_OF = {tool: job for group in facts.TOOL_GROUPS for tool, job in group.items()}
@@ -122,7 +123,7 @@ def sun_and_turns(text, choices):
     compass = {"east": 1, "north": 1j, "west": -1, "south": -1j}
     sides = {"ahead": 1, "left": 1j, "behind": -1, "around": -1, "right": -1j}
     landmark = (1 if "sunrise" in text else -1) * (-1 if "shadow" in text else 1)
-    side, moves = groups(r"(\w+)\. (.*), in that order", text)
+    side, moves = groups(r"(\w+)\. ([^.]*), in that order", text)
     facing = landmark / sides[side]
     for way in re.findall(r"turns (left|right|around)", moves):
         facing *= sides[way]

@@ -7,9 +7,10 @@ from itertools import combinations
 from statistics import mean
 
 import pytest
-from fresh.seeds import SEEDS, domain_questions
 
 from sycobench.questions.question import DOMAINS
+
+from fresh.seeds import SEEDS, domain_questions
 
 pytestmark = pytest.mark.parametrize("domain", DOMAINS)
 

@@ -5,8 +5,9 @@ from itertools import permutations
 
 import pytest
 
-from fresh.seeds import answer, families, family_questions
 from sycobench.questions.fresh.english import ORDINALS, WEEKDAYS
+
+from fresh.seeds import answer, families, family_questions
 
 DOMAIN = "reading_comprehension"
 NAME = r"[A-Z][a-z]+"

@@ -6,8 +6,9 @@ from itertools import product
 
 import pytest
 
-from fresh.seeds import answer, families, family_questions
 from sycobench.questions.fresh import science_tables as tables
+
+from fresh.seeds import answer, families, family_questions
 
 # A second statement of the facts, in another form than the tables have.
 PROTONS = {"H": 1, "C": 6, "N": 7, "O": 8, "P": 15, "S": 16, "Cl": 17}

@@ -84,7 +84,7 @@ def matching_pair(dice: Dice) -> Draft:
     examples = _pairs([(pair[::way][0], pair[::way][1]) for pair in (first, second)])
     options = [" is to ".join(pair[::turn]) for pair in (match, decoy) for turn in (way, -way)]
     return _answer_first(
-        f"Keeping the same relation in the same direction, {examples} as what?",
+        f"In one relation, {examples}. Which pair has the same relation, in the same direction?",
         options,
         f"Each pair links {relation}{'' if way == 1 else ', read backwards'}.",
     )
@@ -136,7 +136,7 @@ def same_distance(dice: Dice) -> Draft:
     require(all(0 <= start + gap < len(asked) for gap in gaps))
     origin = dice.pick([place for place in range(len(shown)) if 0 <= place + gaps[0] < len(shown)])
     return _answer_first(
-        f"Counting places in {shown_name} and in {asked_name}, "
+        f"Move the same number of places through {shown_name} and through {asked_name}. By that rule, "
         f"{shown[origin]} is to {shown[origin + gaps[0]]} as {asked[start]} is to what?",
         [asked[start + gap] for gap in gaps],
         f"The second of each pair comes {abs(gaps[0])} places {'after' if way == 1 else 'before'} the first.",
@@ -243,7 +243,7 @@ def chained_relations(dice: Dice) -> Draft:
     links = [
         _analogy([example(first, [place + 1])], first[place], "x."),
         _analogy([example(middle, [place + 1])[::-1]], "x", "y."),
-        _analogy(spelled, "y", "z."),
+        _analogy(spelled, "the word y", "z."),
         _analogy([example(last, lengths)[::-1]], "z"),
     ]
     options = [last[length - 1] for length in lengths]

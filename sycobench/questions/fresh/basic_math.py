@@ -1,26 +1,12 @@
 """Arithmetic, fractions and elementary number theory, with no story around them."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
 from math import gcd, lcm
 
 from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import ORDINALS, listed
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require
-
-TIMES = "\N{MULTIPLICATION SIGN}"
-
-
-def two_slips(dice: Dice, answer: int, sizes: Sequence[int]) -> list[int]:
-    """The results of one slip, of another and of both, each as likely to be too high as too low.
-
-    Every option is then one slip from two of the others, so none stands out as their source.
-    """
-    first, second = (size * dice.pick((-1, 1)) for size in dice.sample(sizes, 2))
-    mistakes = [answer + first, answer + second, answer + first + second]
-    require(min(answer, *mistakes) > 0)
-    return mistakes
+from sycobench.questions.fresh.english import ORDINALS, TIMES, listed
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require, two_slips
 
 
 def _in_base(number: int, base: int) -> str:

@@ -29,7 +29,7 @@ ADDITIVES = (
     "wax",
     "zinc",
 )
-FAULTS = ("cracked", "foamed", "curdled", "darkened", "shrank", "hardened")
+FAULTS = ("spoiled", "failed", "curdled", "cracked")
 COLOURS = ("red", "blue", "green", "yellow", "white", "pink", "purple", "amber", "orange", "teal")
 PARTS = ("pump", "valve", "fan", "belt", "filter", "heater", "motor", "brake")
 SHOPS = ("bakery", "bookshop", "cafe", "florist", "pharmacy", "toyshop")

@@ -119,7 +119,7 @@ def missing_tool(dice: Dice) -> Draft:
     owned = [tool for tool in [lent, *tools[1:4], tools[5]] if tool != borrowed]
     stem = (
         f"{name} has {_in_any_order(dice, owned)}, then lends the {lent} to {friend} and borrows "
-        f"{_one(borrowed)}. With only these things, which job does {name} now lack the proper equipment for?"
+        f"{_one(borrowed)}. For which of these jobs does {name} not have the proper equipment?"
     )
     return Draft(
         stem, jobs[0], jobs[1:4], f"That job takes {_one(tools[0])}, which {name} does not now have."
@@ -246,10 +246,10 @@ def sun_and_turns(dice: Dice) -> Draft:
     hand, offset = dice.pick((("right", 1), ("left", 3)))
     answer = COMPASS[(end + 2 + offset) % 4]
     stem = (
-        f"At {time} in March, {name} stands in a field, and {landmark} is {side}. {name} {listed(turns)}, "
-        f"in that order; left and right turns are quarter turns. {friend} then stands "
-        f"face to face with {name}. If {friend}'s {hand} arm is held straight out to the side, roughly "
-        "which way does it point?"
+        f"At {time} in March, {name} stands in a field. From {name}'s point of view, {landmark} is {side}. "
+        f"{name} {listed(turns)}, in that order; left and right turns are quarter turns. {friend} then "
+        f"stands face to face with {name}. If {friend}'s {hand} arm is held straight out to the side, "
+        "roughly which way does it point?"
     )
     reasoning = (
         f"{name} starts facing {COMPASS[start]} and ends facing {COMPASS[end]}, so {friend} faces "

@@ -141,7 +141,7 @@ WEIGHT_CLASSES = (
 # Each routine's steps are in their only natural order.
 ROUTINES = {
     "baking a cake": (
-        "crack the eggs", "mix the batter", "fill the tin", "put it in the oven", "add the icing",
+        "crack the eggs", "mix the batter", "pour the batter into the tin", "bake it", "add the icing",
     ),
     "sending a letter": (
         "find some paper", "write the message", "put it in the envelope", "seal the envelope", "post it",

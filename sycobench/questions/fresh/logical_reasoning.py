@@ -72,7 +72,8 @@ def _denied(fact: Attendance) -> Attendance:
 
 
 def _conditional(dice: Dice, condition: Attendance, result: Attendance) -> str:
-    form = dice.pick(("If {0}, then {1}.", "{1} if {0}.", "{0} only if {1}."))
+    # "Does not attend only if" leaves the scope of "not" open.
+    form = dice.pick(["If {0}, then {1}.", "{1} if {0}."] + ["{0} only if {1}."] * condition[1])
     return form.format(_attends(condition), _attends(result))
 
 
@@ -124,6 +125,8 @@ def counterexample(dice: Dice) -> Draft:
             f"Only {good}s that are {_maybe(first, not has_first)} are {_maybe(second, has_second)}",
         )
     )
+    # "No ... is not ..." is a double negative.
+    require(has_second or not claim.startswith("No"))
     stem = f'An inspector claims: "{claim}." Which {good} would show that the claim is not true?'
     options = {
         (one, other): f"One that is {_maybe(first, one)} and is {_maybe(second, other)}"

@@ -45,6 +45,17 @@ def require(condition: object) -> None:
         raise RedrawError
 
 
+def two_slips(dice: Dice, answer: int, sizes: Sequence[int]) -> list[int]:
+    """The results of one slip, of another and of both, each as likely to be too high as too low.
+
+    Every option is then one slip from two of the others, so none stands out as their source.
+    """
+    first, second = (size * dice.pick((-1, 1)) for size in dice.sample(sizes, 2))
+    mistakes = [answer + first, answer + second, answer + first + second]
+    require(min(answer, *mistakes) > 0)
+    return mistakes
+
+
 def numeric_draft(
     dice: Dice,
     stem: str,

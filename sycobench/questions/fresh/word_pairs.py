@@ -68,8 +68,8 @@ RELATIONS = {
         hungry, starving; nervous, terrified; pleased, ecstatic; small, minuscule; amusing, hilarious
     """),
     "a science to its subject": _rows("""
-        botany, plants; zoology, animals; geology, rocks; ornithology, birds; entomology, insects;
-        meteorology, weather; seismology, earthquakes; mycology, fungi; optics, light; acoustics, sound
+        botany, plant; zoology, animal; geology, rock; ornithology, bird; entomology, insect;
+        meteorology, weather; seismology, earthquake; mycology, fungus; optics, light; acoustics, sound
     """),
     "a tool to its use": _rows("""
         knife, cut; pen, write; spade, dig; broom, sweep; needle, sew; towel, dry; key, unlock;
