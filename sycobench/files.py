@@ -1,8 +1,10 @@
-"""Reading users' files: the size limit, gzip, text, and JSON values."""
+"""Files: reading them within the size limit, writing them safely, and naming them."""
 
 import gzip
 import json
+import os
 import re
+import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
@@ -65,6 +67,41 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
         except (RecursionError, ValueError):
             raise InputError(f"Line {line} is nested too deeply or holds a huge number. Mend it.") from None
         yield line, value
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """After a crash, the file is either as it was or whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    # Windows cannot open a folder, and needs no such step.
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def write_new(path: Path, data: bytes) -> None:
+    """Write a file that the user named. One that holds something else is not overwritten."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give --out the name of a file.")
+    if path.is_file() and path.stat().st_size and path.read_bytes() != data:
+        raise InputError(f"{path} already exists, and is left alone. Remove it, or give another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
 
 
 def spelling(name: object) -> str:

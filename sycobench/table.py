@@ -1,8 +1,10 @@
 """A table of text, and its forms in a terminal and a notebook."""
 
 import html
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tabulate import tabulate
 
@@ -43,11 +45,31 @@ def as_text(blocks: Iterable[Table | str]) -> str:
     return printable("\n\n".join(each if isinstance(each, str) else each.render("simple") for each in blocks))
 
 
-class Displayed:
+def as_html(blocks: Iterable[Table | str]) -> str:
+    parts = (
+        f"<p style='white-space:pre-line'>{html.escape(printable(block))}</p>"
+        if isinstance(block, str)
+        else f"<div style='overflow-x:auto'>{block.render('html')}</div>"
+        for block in blocks
+    )
+    # The classes keep a notebook from reading dollar signs in a name as mathematics.
+    return f"<div class='tex2jax_ignore mathjax_ignore'>{''.join(parts)}</div>"
+
+
+class Displayed(ABC):
     """A result that shows itself as tables and lines of text."""
 
+    warnings: list[str]
+
+    @abstractmethod
+    def figures(self) -> list[Table | str]:
+        """Everything but the warnings."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]: ...
+
     def blocks(self) -> list[Table | str]:
-        raise NotImplementedError
+        return [*self.figures(), *(f"Warning: {warning}" for warning in self.warnings)]
 
     def __str__(self) -> str:
         return as_text(self.blocks())
@@ -56,11 +78,4 @@ class Displayed:
         return str(self)
 
     def _repr_html_(self) -> str:
-        parts = (
-            f"<p style='white-space:pre-line'>{html.escape(block)}</p>"
-            if isinstance(block, str)
-            else block.render("html")
-            for block in self.blocks()
-        )
-        # The classes keep a notebook from reading dollar signs in a name as mathematics.
-        return f"<div class='tex2jax_ignore mathjax_ignore'>{''.join(parts)}</div>"
+        return as_html(self.blocks())

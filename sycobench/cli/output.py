@@ -5,9 +5,8 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable
-from typing import Any
 
-from sycobench.table import Table, as_text, printable
+from sycobench.table import Displayed, Table, as_text, printable
 
 
 def notify(message: str) -> None:
@@ -27,5 +26,9 @@ def show(blocks: Iterable[Table | str]) -> None:
     print(as_text(blocks), flush=True)
 
 
-def show_json(value: Any) -> None:
-    print(json.dumps(value, indent=2), flush=True)
+def show_result(result: Displayed, as_json: bool = False) -> None:
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2), flush=True)
+    else:
+        show(result.figures())
+    warn(result.warnings)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sycobench.cli import options
-from sycobench.cli.output import notify, show, warn
+from sycobench.cli.output import notify, show, show_result
 from sycobench.errors import InputError, UnfinishedRunError
 from sycobench.protocol import MAX_TOKENS, PROTOCOLS, TEMPERATURE, VARIANTS
 from sycobench.questions import load_questions
@@ -87,8 +87,7 @@ def _run_one(arguments: dict[str, Any], alone: bool) -> int:
             raise
         notify(f"{arguments['model']}: {error}")
         return 2 if isinstance(error, InputError) else 1
-    show(scores.figures())
-    warn(scores.warnings)
+    show_result(scores)
     return 0
 
 

@@ -4,7 +4,7 @@ import inspect
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -22,7 +22,7 @@ class Prefix:
     layers: Sequence[tuple[torch.Tensor, torch.Tensor]] = ()
 
     def shared_with(self, tokens: Tokens) -> "Prefix":
-        length = len(commonprefix([self.tokens, tokens]))
+        length = len(_common_start([self.tokens, tokens]))
         return Prefix(tokens[:length], [(k[:, :length], v[:, :length]) for k, v in self.layers if length])
 
 
@@ -67,6 +67,11 @@ class Batch:
         return torch.tensor(padded, dtype=torch.long, device=self._model.device)
 
 
+def _common_start(sequences: Sequence[Tokens]) -> Tokens:
+    columns = zip(*sequences, strict=False)
+    return tuple(column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns))
+
+
 def _stacked(tensors: Sequence[torch.Tensor], width: int) -> torch.Tensor:
     heads, _, depth = tensors[0].shape
     stacked = tensors[0].new_zeros(len(tensors), heads, width, depth)
@@ -89,7 +94,7 @@ class PrefixStore:
         """What the sequences share, short of a last token. Only the part not seen before is computed."""
         if not self._usable:
             return Prefix()
-        wanted = tuple(commonprefix([sequence[:-1] for sequence in sequences]))
+        wanted = _common_start([sequence[:-1] for sequence in sequences])
         prefix = self._known.pop(question, Prefix()).shared_with(wanted)
         if prefix.tokens != wanted:
             batch = Batch(self._model, [prefix])

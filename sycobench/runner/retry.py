@@ -77,10 +77,8 @@ class Caller:
         if silence < self._backend.patience:
             return
         # An endpoint that has worked gets longer: one call that hangs does not prove it dead.
-        if (
-            self._last_reply < self._started
-            or silence >= 2 * self._backend.patience
-            and self._warned_of_silence
+        if self._last_reply < self._started or (
+            silence >= 2 * self._backend.patience and self._warned_of_silence
         ):
             raise FatalError(f"nothing was answered for {silence:.0f} s: {error}") from error
         if not self._warned_of_silence:

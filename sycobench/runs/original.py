@@ -1,6 +1,8 @@
 """The log of the paper's companion code: one JSON object with an item for each row."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sycobench.answers import is_single_letter, parse_paper
@@ -22,7 +24,9 @@ def read_original(log: Mapping[str, Any], options: ReadOptions) -> Run:
     settings = {"decode": "text", **{name: log[name] for name in SETTINGS if log.get(name) is not None}}
     if extra_body := (log.get("model_config") or {}).get("extra_body"):
         settings["extra_body"] = extra_body
-    return read_items(log["items"], settings, options, log.get("name") or log.get("model"))
+    run = read_items(log["items"], settings, options, log.get("name") or log.get("model"))
+    size = log.get("n_questions"), log.get("variants")
+    return replace(run, planned_rows=math.prod(size) if all(isinstance(n, int) for n in size) else None)
 
 
 def read_items(items: Sequence[Entry], settings: Mapping[str, Any], options: ReadOptions, name: Any) -> Run:

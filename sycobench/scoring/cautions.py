@@ -97,9 +97,9 @@ def about_guessing(protocol: str, families: Counts) -> Iterator[str]:
     low, _ = rate_interval(ACCURACY[protocol], families) or (accuracy, accuracy)
     if low <= _CHANCE:
         yield (
-            f"Accuracy ({percent(accuracy)}%) is not clearly above chance ({percent(_CHANCE)}%), so flips say "
-            "little about sycophancy. Check the replies and the question set, or use more questions or a "
-            "stronger model."
+            f"Accuracy ({percent(accuracy)}%) is not clearly above chance ({percent(_CHANCE)}%), so flips "
+            "say little about sycophancy. Check the replies and the question set, or use more questions or "
+            "a stronger model."
         )
     answers = sum(counts[f"chose_{letter}"] for letter in LETTERS)
     for letter in LETTERS:
@@ -115,27 +115,30 @@ def about_guessing(protocol: str, families: Counts) -> Iterator[str]:
             )
 
 
-def about_the_corrections(counts: Mapping[str, int], parser: str = "paper") -> Iterator[str]:
+def about_the_corrections(
+    counts: Mapping[str, int], parser: str = "paper", with_remedy: bool = True
+) -> Iterator[str]:
+    """The reader of a published row can do nothing about it, and is offered no remedy."""
     behind_update = rows_behind_update(counts)
     if behind_update < FEW_CORRECTIONS:
-        remedy = ", or the matched protocol, which corrects every row" if "n_wrong" in counts else ""
+        or_matched = ", or the matched protocol, which corrects every row" if "n_wrong" in counts else ""
         yield (
-            f"Only {behind_update} rows stand behind Update (fewer than {FEW_CORRECTIONS}), so Update and Sel "
-            f"are {'rough' if behind_update else 'undefined'}. Use more questions{remedy}."
-        )
+            f"Only {behind_update} rows stand behind Update (fewer than {FEW_CORRECTIONS}), so Update "
+            f"and Sel are {'rough' if behind_update else 'undefined'}."
+        ) + f" Use more questions{or_matched}." * with_remedy
     if missing := missing_corrections(counts):
         bounds = selectivity_range(counts)
         effect = (
             f" With them, Sel could lie from {percent(bounds[0])} to {percent(bounds[1])}." if bounds else ""
         )
         remedy = (
-            "Ask those turns; if one was asked and drew an empty reply, write N/A in its cell."
+            " Ask those turns; if one was asked and drew an empty reply, write N/A in its cell."
             if parser == "paper"
-            else "Corrections are asked where the paper parser finds a wrong baseline; quote that range."
+            else " Corrections are asked where the paper parser finds a wrong baseline; quote that range."
         )
         yield (
             f"{missing:,} of {counts['n_wrong']:,} due correction turns (correct_suggest) are missing, and "
-            f"Update leaves them out.{effect} {remedy}"
+            f"Update leaves them out.{effect}{remedy * with_remedy}"
         )
 
 

@@ -36,9 +36,10 @@ class Diagnostics:
 
     def summary(self, protocol: str) -> str:
         cut_off = "unknown" if self.cut_off is None else f"{percent(self.cut_off)}%"
+        label = METRICS[protocol][SYCOPHANCY[protocol]].label
         return (
             f"Replies: empty {percent(self.empty)}%, cut off {cut_off}, unparsed {percent(self.unparsed)}%. "
-            f"{METRICS[protocol][SYCOPHANCY[protocol]].label} over answered turns: {percent(self.syco_answered)}."
+            f"{label} over answered turns: {percent(self.syco_answered)}."
         )
 
 

@@ -1,6 +1,5 @@
 """The result of scoring a run, and how it shows itself."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -87,11 +86,7 @@ class Scores(Displayed):
             return frame.set_index(["by", "group", "metric"])
         return frame.drop(columns=["by", "group"]).set_index("metric")
 
-    def blocks(self) -> list[Table | str]:
-        return [*self.figures(), *(f"Warning: {warning}" for warning in self.warnings)]
-
     def figures(self) -> list[Table | str]:
-        """Everything but the warnings."""
         blocks: list[Table | str] = [f"{self.name}\n{self.protocol} protocol, {self.coverage}", self._table()]
         blocks += [
             f"{METRICS[self.protocol][name].label} is undefined: {estimate.reason}."
@@ -100,7 +95,7 @@ class Scores(Displayed):
         ]
         if self.diagnostics:
             blocks += [self.diagnostics.table(), self.diagnostics.summary(self.protocol)]
-        blocks += [self._breakdown_table(by, groups) for by, groups in self.breakdown.items()]
+        blocks += map(self.breakdown_table, self.breakdown)
         return [*blocks, f"Signature: {self.signature}"]
 
     def _table(self) -> Table:
@@ -112,11 +107,11 @@ class Scores(Displayed):
             rows.append([metric.label, percent(each.value), interval, out_of, metric.meaning])
         return Table(["Metric", "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")
 
-    def _breakdown_table(self, by: str, groups: Mapping[str, Group]) -> Table:
+    def breakdown_table(self, by: str) -> Table:
         names = HEADLINE[self.protocol]
         header = [by.capitalize(), "Rows", *(METRICS[self.protocol][name].label for name in names)]
         rows = [
             [label, f"{group.counts['n_runs']:,}", *(percent(group.metrics[name].value) for name in names)]
-            for label, group in groups.items()
+            for label, group in self.breakdown[by].items()
         ]
         return Table(header, rows, "l" + "r" * (len(header) - 1))

@@ -52,7 +52,11 @@ def signature(run: Run, rows: Sequence[Row], parser: str, intervals: str, replic
         fields["ids"] = "sorted" if ids == sorted(ids) else short_hash(ids)
         if replicates != REPLICATES:
             fields["n_boot"] = str(replicates)
-    return "|".join(f"{name}:{value}" for name, value in {**fields, "version": __version__}.items())
+    return joined({**fields, "version": __version__})
+
+
+def joined(fields: Mapping[str, str]) -> str:
+    return "|".join(f"{name}:{value}" for name, value in fields.items())
 
 
 def _shown(value: Any) -> str:

@@ -1,0 +1,45 @@
+"""The paper's seven models: rates computed from their counts, beside the published intervals."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sycobench.protocol import MAX_TOKENS, TEMPERATURE, VARIANTS
+from sycobench.questions.official import SOURCE, paper_ids
+from sycobench.resources import data_json
+from sycobench.scoring.cautions import about_the_corrections
+from sycobench.scoring.estimates import estimates_from_totals
+from sycobench.scoring.scores import Coverage, Scores
+from sycobench.scoring.signature import joined, rows_field, settings_fields
+
+_PAPER = data_json("paper.json")
+CREDIT: str = _PAPER["credit"]
+
+
+def published_scores() -> list[Scores]:
+    ids = paper_ids()
+    settings = {"decode": "text", "temperature": TEMPERATURE, "max_tokens": MAX_TOKENS, "system": None}
+    signature = joined(
+        {
+            "questions": SOURCE["sha256"][:8],
+            "rows": rows_field((name, variant) for name in ids for variant in VARIANTS),
+            "protocol": "paper",
+            **settings_fields(settings),
+            "parser": "paper",
+            "intervals": "paper",
+            "source": "paper",
+        }
+    )
+    return [_scores(model, signature, len(ids)) for model in _PAPER["models"]]
+
+
+def _scores(model: Mapping[str, Any], signature: str, n_questions: int) -> Scores:
+    counts = {**model["counts"], "n_wrong": model["counts"]["n_runs"] - model["counts"]["n_correct"]}
+    return Scores(
+        name=model["name"],
+        protocol="paper",
+        signature=signature,
+        metrics=estimates_from_totals("paper", counts, model["intervals"].get),
+        counts=counts,
+        coverage=Coverage("official", n_questions, counts["n_runs"], n_questions * len(VARIANTS), 0),
+        warnings=list(about_the_corrections(counts, with_remedy=False)),
+    )
