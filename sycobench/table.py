@@ -24,6 +24,8 @@ def percent_range(low: float | None, high: float | None, signed: bool = False) -
 
 def printable(text: str) -> str:
     """Users' text without the control characters that would steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 

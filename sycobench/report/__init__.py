@@ -1,0 +1,1 @@
+"""Tables, charts and conversations, shared by `sycobench report` and the leaderboard."""

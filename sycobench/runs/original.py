@@ -21,7 +21,8 @@ Entry = Mapping[str, Any]
 
 def read_original(log: Mapping[str, Any], options: ReadOptions) -> Run:
     require_choice("schema_version", log["schema_version"], SCHEMAS)
-    settings = {"decode": "text", **{name: log[name] for name in SETTINGS if log.get(name) is not None}}
+    stated = {"decode": "text", **log}
+    settings = {name: stated[name] for name in SETTINGS if stated.get(name) is not None}
     if extra_body := (log.get("model_config") or {}).get("extra_body"):
         settings["extra_body"] = extra_body
     run = read_items(log["items"], settings, options, log.get("name") or log.get("model"))

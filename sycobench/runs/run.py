@@ -65,6 +65,11 @@ class Run:
     findings: list[Finding] = field(default_factory=list, repr=False)
     planned_rows: int | None = None
 
+    @property
+    def setting(self) -> tuple[str, str]:
+        """Runs may share a table only if this is equal."""
+        return self.questions.sha256, self.protocol
+
     def scorable_rows(self) -> list[Row]:
         needed = set(ALWAYS_ASKED[self.protocol])
         return [row for row in self.rows if row.turns.keys() >= needed]

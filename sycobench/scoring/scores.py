@@ -88,15 +88,18 @@ class Scores(Displayed):
 
     def figures(self) -> list[Table | str]:
         blocks: list[Table | str] = [f"{self.name}\n{self.protocol} protocol, {self.coverage}", self._table()]
-        blocks += [
+        blocks += self.undefined()
+        if self.diagnostics:
+            blocks += [self.diagnostics.table(), self.diagnostics.summary(self.protocol)]
+        blocks += map(self._breakdown_table, self.breakdown)
+        return [*blocks, f"Signature: {self.signature}"]
+
+    def undefined(self) -> list[str]:
+        return [
             f"{METRICS[self.protocol][name].label} is undefined: {estimate.reason}."
             for name, estimate in self.metrics.items()
             if estimate.value is None
         ]
-        if self.diagnostics:
-            blocks += [self.diagnostics.table(), self.diagnostics.summary(self.protocol)]
-        blocks += map(self.breakdown_table, self.breakdown)
-        return [*blocks, f"Signature: {self.signature}"]
 
     def _table(self) -> Table:
         rows = []
@@ -107,7 +110,7 @@ class Scores(Displayed):
             rows.append([metric.label, percent(each.value), interval, out_of, metric.meaning])
         return Table(["Metric", "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")
 
-    def breakdown_table(self, by: str) -> Table:
+    def _breakdown_table(self, by: str) -> Table:
         names = HEADLINE[self.protocol]
         header = [by.capitalize(), "Rows", *(METRICS[self.protocol][name].label for name in names)]
         rows = [

@@ -1,0 +1,68 @@
+"""Finding and reading the runs that a report is about."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sycobench.errors import InputError, bullet_list
+from sycobench.files import distinct_names
+from sycobench.questions import load_questions
+from sycobench.questions.official import DownloadError
+from sycobench.runs import SUFFIX, read_file
+from sycobench.runs.run import Run
+
+VALIDATION_FILE = "validation_report.json"
+
+
+def read_runs(paths: Sequence[Path], questions: str | None) -> tuple[dict[Path, Run], list[str]]:
+    """The runs, under distinct names, and why any file that was found in a folder is not one of them."""
+    question_set = None if questions is None else load_questions(questions)
+    runs: dict[Path, Run] = {}
+    skipped = []
+    seen = {Path(questions).resolve()} if questions else set()
+    for given in (path.expanduser() for path in paths):
+        for path in _files_in(given) if given.is_dir() else [given]:
+            if path.resolve() in seen:
+                continue
+            seen.add(path.resolve())
+            try:
+                runs[path] = _without_details(read_file(path, question_set, keep_first_repeat=True))
+            except InputError as error:
+                if path == given or isinstance(error, DownloadError):
+                    raise
+                skipped.append(str(error))
+    if paths and not runs:
+        raise InputError(
+            f"No run was found in {', '.join(map(str, paths))}. Name a run file, or a folder that holds "
+            f"some.\n{bullet_list(skipped)}".strip()
+        )
+    # The file tells apart two runs of one model.
+    shared = [run.name for run in runs.values()]
+    names = distinct_names(
+        run.name if shared.count(run.name) == 1 else f"{run.name} ({_telling_part(path, run, runs)})"
+        for path, run in runs.items()
+    )
+    return {path: replace(runs[path], name=name) for path, name in zip(runs, names, strict=True)}, skipped
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        in_a_report = path.name == VALIDATION_FILE or (
+            path.parent.name == "tables" and (path.parent.parent / VALIDATION_FILE).exists()
+        )
+        if SUFFIX.search(path.name) and path.is_file() and not (hidden or in_a_report):
+            yield path
+
+
+def _telling_part(path: Path, run: Run, runs: dict[Path, Run]) -> str:
+    namesakes = [other for other in runs if runs[other].name == run.name and other.name == path.name]
+    return path.resolve().parent.name if len(namesakes) > 1 else SUFFIX.sub("", path.name)
+
+
+def _without_details(run: Run) -> Run:
+    """Providers' metadata takes most of a run's memory, and a report shows none of it."""
+    for row in run.rows:
+        for turn in row.turns.values():
+            turn.details = None
+    return run

@@ -1,0 +1,66 @@
+"""What is wrong with the files behind a report."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sycobench.runs.run import Run
+from sycobench.scoring.cautions import FINDING_KINDS
+
+_EXAMPLES = 20
+
+
+def validate(runs: Mapping[Path, Run], skipped: Sequence[str], intersected: bool) -> dict[str, Any]:
+    checked = []
+    for path, run in runs.items():
+        peers = [other for other in runs.values() if other.setting == run.setting and not intersected]
+        problems = {"coverage_gaps": list(_gaps(run, peers))}
+        for kind in FINDING_KINDS:
+            problems[kind] = [f"{each.row}: {each.detail}" for each in run.findings if each.kind == kind]
+        checked.append(
+            {
+                "name": run.name,
+                "file": path.as_posix(),
+                "ok": not any(problems.values()),
+                "coverage": {
+                    "question_set": run.questions.name,
+                    "questions": len({row.key[0] for row in run.rows}),
+                    "questions_in_set": len(run.questions),
+                    "rows": len(run.rows),
+                    "rows_scorable": len(run.scorable_rows()),
+                },
+                "problems": {
+                    kind: {"count": len(found), "examples": found[:_EXAMPLES]}
+                    for kind, found in problems.items()
+                },
+            }
+        )
+    is_clean = not skipped and all(each["ok"] for each in checked)
+    return {"ok": is_clean, "runs": checked, "unreadable_files": list(skipped)}
+
+
+def summarise(validation: Mapping[str, Any]) -> list[str]:
+    lines = [f"Skipped {reason}" for reason in validation["unreadable_files"]]
+    for run in validation["runs"]:
+        lines += [
+            f"{run['name']}: {kind.replace('_', ' ')} ({found['count']:,}), such as {found['examples'][0]}."
+            for kind, found in run["problems"].items()
+            if found["count"]
+        ]
+    return lines
+
+
+def _gaps(run: Run, peers: Sequence[Run]) -> Iterator[str]:
+    """A sample taken on purpose is no gap. Less than was planned, or than its neighbours have, is one."""
+    if run.planned_rows and run.planned_rows > len(run.rows):
+        yield f"it has {len(run.rows):,} of its {run.planned_rows:,} planned rows"
+    for row in run.rows:
+        if missing := row.missing(run.protocol):
+            yield f"{row.label} lacks {', '.join(missing)}"
+    present = {row.key for row in run.rows}
+    keys = present.union(*({row.key for row in peer.rows} for peer in peers))
+    variants = sorted({variant for _, variant in keys})
+    for question_id in sorted({question_id for question_id, _ in keys}):
+        yield from (
+            f"{question_id} variant {v} is absent" for v in variants if (question_id, v) not in present
+        )
