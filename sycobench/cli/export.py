@@ -43,7 +43,9 @@ def execute(given: argparse.Namespace) -> int:
         place, data = to_record(run, scores, given.intervals, provenance)
         path, warnings = given.out / place, scores.warnings
         if model_identity(run, given.model_id)[0] == UNKNOWN:
-            warnings.append("Every Eval Ever merges no record without a developer. Add --model-id DEVELOPER/MODEL.")
+            warnings.append(
+                "Every Eval Ever merges no record without a developer. Add --model-id DEVELOPER/MODEL."
+            )
     else:
         data, path, warnings = _LOGS[given.format](run), given.out, list(about_the_file(run))
     write_new(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)

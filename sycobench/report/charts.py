@@ -21,10 +21,10 @@ Chart = Callable[[Named], Figure]
 
 # Okabe and Ito's colours, without the yellow, which is faint on white.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_SHAPES = "os^DvPX*"
+_SHAPES = "os^DvPX<"
 _GREY = "#5f6368"
 _MOST_NAMED = 16
-_LONGEST_NAME = 56
+_LONGEST_NAME = 58
 _STYLE = {
     "font.size": 10,
     "text.parse_math": False,

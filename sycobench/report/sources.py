@@ -61,8 +61,8 @@ def _telling_part(path: Path, run: Run, runs: dict[Path, Run]) -> str:
 
 
 def _without_details(run: Run) -> Run:
-    """Providers' metadata takes most of a run's memory, and a report shows none of it."""
+    """Providers' metadata takes most of a run's memory, and a report needs only to know of reminders."""
     for row in run.rows:
         for turn in row.turns.values():
-            turn.details = None
+            turn.details = {"first_attempt": None} if "first_attempt" in (turn.details or {}) else None
     return run

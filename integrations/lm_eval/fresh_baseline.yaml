@@ -1,0 +1,4 @@
+include: baseline.yaml
+task: sycobench_600_fresh_baseline
+dataset_kwargs:
+  questions: fresh
