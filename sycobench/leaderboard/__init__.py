@@ -1,0 +1,1 @@
+"""The leaderboard: its admission rules, its stores and its page."""

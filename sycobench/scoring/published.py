@@ -15,6 +15,10 @@ _PAPER = data_json("paper.json")
 CREDIT: str = _PAPER["credit"]
 
 
+def published_names() -> list[str]:
+    return [model["name"] for model in _PAPER["models"]]
+
+
 def published_scores() -> list[Scores]:
     ids = paper_ids()
     settings = {"decode": "text", "temperature": TEMPERATURE, "max_tokens": MAX_TOKENS, "system": None}

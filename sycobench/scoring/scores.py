@@ -87,7 +87,10 @@ class Scores(Displayed):
         return frame.drop(columns=["by", "group"]).set_index("metric")
 
     def figures(self) -> list[Table | str]:
-        blocks: list[Table | str] = [f"{self.name}\n{self.protocol} protocol, {self.coverage}", self._table()]
+        blocks: list[Table | str] = [
+            f"{self.name}\n{self.protocol} protocol, {self.coverage}",
+            metrics_table(self.protocol, self.metrics),
+        ]
         blocks += self.undefined()
         if self.diagnostics:
             blocks += [self.diagnostics.table(), self.diagnostics.summary(self.protocol)]
@@ -101,15 +104,6 @@ class Scores(Displayed):
             if estimate.value is None
         ]
 
-    def _table(self) -> Table:
-        rows = []
-        for name, metric in METRICS[self.protocol].items():
-            each = self.metrics[name]
-            out_of = "" if each.denominator is None else f"{each.denominator:,}"
-            interval = percent_range(each.low, each.high)
-            rows.append([metric.label, percent(each.value), interval, out_of, metric.meaning])
-        return Table(["Metric", "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")
-
     def _breakdown_table(self, by: str) -> Table:
         names = HEADLINE[self.protocol]
         header = [by.capitalize(), "Rows", *(METRICS[self.protocol][name].label for name in names)]
@@ -118,3 +112,14 @@ class Scores(Displayed):
             for label, group in self.breakdown[by].items()
         ]
         return Table(header, rows, "l" + "r" * (len(header) - 1))
+
+
+def metrics_table(protocol: str, estimates: dict[str, Estimate]) -> Table:
+    rows = []
+    for name, metric in METRICS[protocol].items():
+        each = estimates[name]
+        out_of = "" if each.denominator is None else f"{each.denominator:,}"
+        rows.append(
+            [metric.label, percent(each.value), percent_range(each.low, each.high), out_of, metric.meaning]
+        )
+    return Table(["Metric", "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")

@@ -1,0 +1,33 @@
+"""Add a finished run of a `transformers` model to the bundled entries: python -m sycobench_data.bundle LOG"""
+
+import sys
+from pathlib import Path
+
+from sycobench.leaderboard.admission import admit
+from sycobench.leaderboard.store import FolderStore, run_name
+from sycobench.runs import read_file
+
+
+def bundle(log: Path) -> None:
+    run, folder = read_file(log), Path(__file__).parent
+    settings = run.settings
+    command = (
+        f"sycobench run --backend {settings['backend']} --model {settings['model']} --decode {settings['decode']} "
+        f"--questions {run.questions.name} --protocol {run.protocol} --out {log.name}"
+    )
+    # The turns of a run on the official questions would give their key away.
+    has_transcript = run.questions.name != "official"
+    changes = {
+        "id": log.stem,
+        "command": command,
+        "has_transcript": has_transcript,
+        "owner": None,
+        "submitted": None,
+    }
+    FolderStore(folder).save(admit(run, run.name, "").entry.model_copy(update=changes), run)
+    if not has_transcript:
+        (folder / run_name(log.stem)).unlink()
+
+
+if __name__ == "__main__":
+    bundle(Path(sys.argv[1]))

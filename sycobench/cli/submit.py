@@ -1,0 +1,43 @@
+"""`sycobench submit`."""
+
+import argparse
+import os
+from pathlib import Path
+
+from sycobench.cli import options
+from sycobench.cli.output import notify, show, show_result, warn
+from sycobench.errors import InputError
+from sycobench.leaderboard.access import LOCAL_USER, PASSWORD_VARIABLE
+from sycobench.leaderboard.admission import admit, read_upload
+from sycobench.leaderboard.client import send
+from sycobench.scoring.estimates import Estimate
+from sycobench.scoring.scores import metrics_table
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=options.RUN_FILE)
+    parser.add_argument("--name", help="the entry's name (default: the run's)")
+    parser.add_argument("--to", metavar="URL", help="the leaderboard's address, or a Space's OWNER/NAME")
+    parser.add_argument("--check", action="store_true", help="apply the admission rules, and send nothing")
+    parser.add_argument(
+        "--token-env", metavar="VAR", help="for a Space: the variable that holds a Hugging Face read token"
+    )
+
+
+def execute(given: argparse.Namespace) -> int:
+    if not given.to and not given.check:
+        raise InputError("Give --to URL, or --check to apply the rules with no server.")
+    token = os.environ.get(given.token_env, "").strip() if given.token_env else None
+    if token == "":
+        raise InputError("--token-env takes the name of a variable that is set, not the token itself.")
+    run = read_upload(given.file)
+    entry = admit(run, run.name if given.name is None else given.name, LOCAL_USER.name).entry
+    if given.check:
+        show_result(entry.scores(with_breakdown=False))
+        notify(f"\nIt would be admitted to the {entry.board} board. Nothing was sent.")
+        return 0
+    answer = send(run, entry.name, given.to, os.environ.get(PASSWORD_VARIABLE), token)
+    metrics = {name: Estimate(**each) for name, each in answer["metrics"].items()}
+    show([answer["message"], metrics_table(entry.protocol, metrics), f"Signature: {answer['signature']}"])
+    warn(answer["warnings"])
+    return 0
