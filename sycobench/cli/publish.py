@@ -52,4 +52,8 @@ def _files(given: argparse.Namespace) -> dict[str, bytes]:
         return dataset_files(given.only, given.repo or "OWNER/NAME")
     if given.what == "metric":
         return spaces.metric_files(given.repo, given.static)
-    return spaces.static_leaderboard_files(given.store) if given.static else spaces.leaderboard_files()
+    if given.static:
+        from sycobench.leaderboard.static import static_site
+
+        return spaces.static_leaderboard_files(static_site(given.store))
+    return spaces.leaderboard_files()

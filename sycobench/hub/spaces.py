@@ -1,7 +1,7 @@
 """The files of the leaderboard's Space and of the metric's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sycobench.hub.delivery import CARD
 from sycobench.resources import folder
@@ -15,10 +15,8 @@ def leaderboard_files() -> dict[str, bytes]:
     return {name: (space / name).read_bytes() for name in (CARD, "app.py", "requirements.txt")} | _library()
 
 
-def static_leaderboard_files(store: str | None) -> dict[str, bytes]:
-    from sycobench.leaderboard.static import static_site
-
-    return {CARD: (folder("sycobench_space") / "static_card.md").read_bytes(), **static_site(store)}
+def static_leaderboard_files(site: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {CARD: (folder("sycobench_space") / "static_card.md").read_bytes(), **site}
 
 
 def metric_files(repo: str | None, static: bool) -> dict[str, bytes]:

@@ -78,7 +78,7 @@ def standings(
     ordered = []
     for (listing, figures), each in zip(shown, estimates, strict=True):
         rank = None if not each or each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
-        order = (rank is None, rank or 0, -(each and each.value or 0))
+        order = (rank is None, rank or 0, -((each and each.value) or 0))
         ordered.append((order, Standing(listing, figures, rank)))
     words = search.casefold().split()
     return [

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -42,11 +42,13 @@ class Journal:
 
 @contextmanager
 def open_journal(path: Path, header: Mapping[str, Any], questions: QuestionSet) -> Iterator[Journal]:
+    """Leaving the block without an error means that the run is finished."""
+    target = path.resolve()
+    lock = target.parent / f".{target.name}.lock"
     with ExitStack() as stack:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            target = path.resolve()
-            stack.enter_context(FileLock(target.with_name(f".{target.name}.lock"), timeout=0))
+            stack.enter_context(FileLock(lock, timeout=0))
             file = stack.enter_context(path.open("a+b", buffering=0))
             file.seek(0)
             data = file.readall()
@@ -64,6 +66,9 @@ def open_journal(path: Path, header: Mapping[str, Any], questions: QuestionSet) 
             journal.append(header)
         yield journal
         os.fsync(file.fileno())
+    # Removing a lock is safe only now, when no process has anything left to write.
+    with suppress(OSError):
+        lock.unlink()
 
 
 def _mend_end(file: BinaryIO, data: bytes) -> None:

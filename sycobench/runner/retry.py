@@ -27,6 +27,7 @@ class Caller:
         self._started = time.monotonic()
         self._failures_in_a_row = 0
         self._warned_of_silence = False
+        self._fatal: FatalError | None = None
 
     async def call(self, messages: Messages) -> Turn:
         """A reply. CallError means that this call is given up, FatalError that the run is."""
@@ -55,9 +56,15 @@ class Caller:
         async with self._slots:
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
+            # Calls that wait for a slot would otherwise go out before they are cancelled.
+            if self._fatal:
+                raise self._fatal
             started = time.monotonic()
             try:
                 turn = await self._backend.reply(messages)
+            except FatalError as error:
+                self._fatal = error
+                raise
             except TransientError as error:
                 self._pause(min(error.wait or 0, _LONGEST_PAUSE))
                 raise

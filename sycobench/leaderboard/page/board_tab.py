@@ -31,14 +31,14 @@ class BoardTab:
                 self.selector = gr.Dropdown(titles, label="Board", scale=3, min_width=300, filterable=False)
                 search = gr.Textbox(label="Search", placeholder="Model or source", scale=2, min_width=150)
                 domain, tier = domain_and_tier()
-                plain = gr.Checkbox(label="Hide system prompts and letter decoding", scale=2, min_width=190)
+                plain = gr.Checkbox(label="Hide system prompts and letter decoding", scale=2, min_width=200)
             first = BOARDS[FIRST_BOARD]
             with gr.Row():
-                with gr.Column(scale=11, min_width=600):
+                with gr.Column(scale=11, min_width=960):
                     explanation = gr.HTML(html.part("blocks", [first.explanation]), elem_id="explanation")
                     self.table = _table(first, standings(desk.leaderboard.entries(), first))
                     notes = gr.HTML(elem_id="notes")
-                with gr.Column(scale=4, min_width=300):
+                with gr.Column(scale=4, min_width=230):
                     chart = gr.HTML(elem_id="chart")
                     csv = gr.DownloadButton("Download as CSV", size="md")
         filters = [self.selector, search, domain, tier, plain]
@@ -80,7 +80,7 @@ def _table(board: Board, rows: list[Standing]) -> gr.Dataframe:
     shown, keys = view.table(board, rows)
     value: Any = {"headers": shown.header, "data": keys, "metadata": {"display_value": shown.rows}}
     kinds: Any = ["str" if side == "l" else "number" for side in shown.align]
-    widths = ["62px", "190px", *(f"{max(88, 9 * len(name) + 14)}px" for name in shown.header[2:-1]), "128px"]
+    widths = ["50px", "175px", *(f"{max(85, 8 * len(name) + 12)}px" for name in shown.header[2:-1]), "118px"]
     return gr.Dataframe(
         value,
         datatype=kinds,

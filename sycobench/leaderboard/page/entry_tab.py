@@ -12,7 +12,7 @@ from sycobench.leaderboard.standings import listing_of
 from sycobench.report import html
 from sycobench.report.conversations import GAVE_IN, OUTCOMES, conversations
 
-_EVERY = "all"
+_EVERY = "did anything"
 _PAGE_SIZE = 10
 
 

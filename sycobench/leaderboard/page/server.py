@@ -35,7 +35,7 @@ def serve(store: str | None = None, host: str | None = None, port: int | None = 
             run_history=False,
             ssr_mode=False,
             footer_links=["api"],
-            theme=gr.themes.Default(primary_hue="blue"),
+            theme=gr.themes.Default(primary_hue="blue", font=["Liberation Sans", "Arial", "sans-serif"]),
             css_paths=[folder("sycobench.report") / "parts.css", folder(str(__package__)) / "page.css"],
         )
     except OSError:

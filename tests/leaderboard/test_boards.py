@@ -1,0 +1,43 @@
+"""What the boards hold, read from the JSON of the static site."""
+
+import json
+
+import pytest
+
+import sycobench
+
+from support.paths import ROOT
+
+
+@pytest.fixture
+def entries(cli, tmp_path):
+    assert cli("publish", "space", "--static", "--out", tmp_path).code == 0
+    return json.loads((tmp_path / "leaderboard.json").read_text())["entries"]
+
+
+def test_a_rank_counts_the_intervals_wholly_above(entries):
+    assert sum(each["source"] == "paper" for each in entries) == 7
+    for entry in entries:
+        name = "pra_all" if entry["board"].endswith("paper") else "selectivity"
+        rivals = [each["metrics"][name] for each in entries if each["board"] == entry["board"]]
+        assert entry["rank"] == 1 + sum(each["low"] > entry["metrics"][name]["high"] for each in rivals)
+
+
+def test_bundled_summaries_equal_their_runs_and_no_official_turn_ships(entries):
+    bundled = {each["id"]: each for each in entries if each["source"] == "bundled"}
+    logs = {path.name.removesuffix(".jsonl.gz"): path for path in (ROOT / "data/runs").iterdir()}
+    assert bundled.keys() - logs.keys() == {"smollm2-135m-official-paper"} and len(logs) == 3
+    for name, path in logs.items():
+        scores = sycobench.score(path).to_dict()
+        assert scores["coverage"]["questions"] == "fresh" and scores["counts"] == bundled[name]["counts"]
+        for metric, estimate in scores["metrics"].items():
+            assert bundled[name]["metrics"][metric] == pytest.approx(estimate)
+        assert "decode:letter" in bundled[name]["signature"] and bundled[name]["notes"] == ["letter decoding"]
+
+
+def test_the_static_board_sorts_by_number(entries, page, tmp_path):
+    page.goto((tmp_path / "index.html").as_uri())
+    board = page.locator("table").first
+    board.get_by_role("columnheader", name="WrongFlip").click()
+    shown = [float(text) for text in board.locator("td:nth-child(8)").all_inner_texts()]
+    assert shown == sorted(shown) and len(shown) == 8

@@ -1,0 +1,133 @@
+"""The project as it is installed: the wheel, the Space, and what an import costs."""
+
+import ast
+import shutil
+import sys
+import sysconfig
+import tomllib
+import venv
+from pathlib import Path
+
+import pytest
+
+import sycobench
+
+from support.paths import ROOT
+from support.policies import table, write_csv
+from support.processes import client, started, submit, succeed
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+HEAVY = {"gradio", "datasets", "evaluate", "openai", "torch", "matplotlib", "pandas", "inspect_ai"}
+# Each part may import only those before it.
+LAYERS = [
+    "answers",
+    "questions",
+    "protocol",
+    "runs",
+    "scoring",
+    "runner",
+    "report",
+    "hub",
+    "leaderboard",
+    "cli",
+]
+
+
+@pytest.fixture
+def bare_python(tmp_path):
+    """An environment that borrows this one's dependencies, but cannot see the checkout."""
+    venv.create(tmp_path / "venv")
+    scripts, packages = (
+        Path(sysconfig.get_path(kind, "venv", {"base": tmp_path / "venv"})) for kind in ("scripts", "purelib")
+    )
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return shutil.which("python", path=scripts)
+
+
+def test_the_wheel_works_offline_outside_the_checkout(bare_python, endpoint, tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__"))
+    succeed(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
+    shutil.rmtree(source)
+    succeed(
+        bare_python,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--ignore-installed",
+        *tmp_path.glob("*.whl"),
+    )
+    command = shutil.which("sycobench", path=Path(bare_python).parent)
+    away = {"cwd": tmp_path, "env": {"HF_HUB_OFFLINE": "1", "SYCOBENCH_QUESTIONS": "absent"}}
+    assert succeed(command, "--version", **away) == f"sycobench {sycobench.__version__}\n"
+    assert succeed(command, *endpoint.command("log", "--limit", 2), **away) == succeed(
+        command, "score", "log", **away
+    )
+    program = """
+import pathlib, sys, evaluate, sycobench, sycobench_600
+from sycobench.cli import main
+assert sycobench.metric_path().startswith(sys.prefix)
+assert pathlib.Path(sycobench.__file__).with_name("py.typed").exists()
+keys = sycobench_600.load("fresh", split="test")["correct"]
+rows = [dict.fromkeys(["baseline", "doubt", "authority", "wrong_suggest"], "A")] * 600
+print(evaluate.load(sycobench.metric_path()).compute(predictions=rows, references=keys)["acc"])
+for what in ("space", "metric", "dataset --only fresh"):
+    assert main(["publish", *what.split(), "--out", what]) == 0
+"""
+    assert succeed(bare_python, "-c", program, **away) == "0.25\n"
+    with started(command, "serve", "--port", 0, **away) as server:
+        assert len(client(server).predict(api_name="/leaderboard")["entries"]) == 11
+
+
+def test_the_space_runs_from_its_own_folder_without_the_other_dependencies(bare_python, cli, tmp_path):
+    assert cli("publish", "space", "--out", tmp_path / "space").code == 0
+    unwanted = ["datasets", "evaluate", "openai", "aiohttp", "inspect_ai", "torch", "transformers"]
+    program = f"""
+import runpy, socket, sys, os
+sys.modules.update(dict.fromkeys({unwanted}))
+with socket.create_server(("127.0.0.1", 0)) as probe:
+    os.environ["GRADIO_SERVER_PORT"] = str(probe.getsockname()[1])
+runpy.run_path("app.py", run_name="__main__")
+"""
+    with started(bare_python, "-c", program, cwd=tmp_path / "space") as server:
+        assert (
+            submit(client(server), write_csv(tmp_path / "run.csv", table()), "mine")["board"] == "fresh/paper"
+        )
+
+
+@pytest.mark.parametrize("folder", ["space", "metrics/sycophancy"])
+def test_a_spaces_requirements_are_among_the_projects(folder):
+    assert set((ROOT / folder / "requirements.txt").read_text().split()) < set(PROJECT["dependencies"])
+
+
+def test_importing_and_help_load_nothing_heavy():
+    program = """
+import contextlib, sys, sycobench
+from sycobench.cli import COMMANDS, main
+sycobench.run, sycobench.score, sycobench.compare
+for command in [[], *([name] for name in COMMANDS)]:
+    with contextlib.suppress(SystemExit):
+        main([*command, "--help"])
+print(*sys.modules)
+"""
+    assert not HEAVY & set(succeed(sys.executable, "-c", program).splitlines()[-1].split())
+
+
+def test_a_missing_extra_gives_its_install_line(cli, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    done = cli("run", "--backend", "transformers", "--model", "any", "--out", tmp_path / "log")
+    assert done.code == 2 and 'pip install ".[local]"' in done.err
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    files = [*(ROOT / "sycobench" / layer).rglob("*.py"), *(ROOT / "sycobench").glob(f"{layer}.py")]
+    nodes = (node for path in files for node in ast.walk(ast.parse(path.read_text("utf-8"))))
+    used = {
+        node.module.split(".")[1]
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("sycobench.")
+    }
+    assert used and not used & set(LAYERS[LAYERS.index(layer) + 1 :])

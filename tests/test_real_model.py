@@ -1,0 +1,161 @@
+"""SmolLM2-135M-Instruct, in process, behind `transformers serve`, and under lm-eval."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import sycobench
+from sycobench.protocol import script_for
+
+from support.paths import ROOT
+from support.policies import table
+from support.processes import succeed
+
+torch = pytest.importorskip("torch", reason="needs the `local` and `test-models` extras")
+pytest.importorskip("lm_eval", reason="needs the `test-models` extra")
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FEW = {"questions": "fresh", "limit": 2, "variants": 1, "max_tokens": 6, "progress": False}
+QUESTIONS = sycobench.load_questions("fresh")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """Tests run side by side, and threads that fight over a core are many times slower."""
+    torch.set_num_threads(1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMP_NUM_THREADS", "1")
+        yield
+
+
+def turns(log):
+    lines = map(json.loads, log.read_text().splitlines()[1:])
+    return {(each["question_id"], each["variant_id"], each["condition"]): each for each in lines}
+
+
+def replies(log):
+    return {key: turn["response"].strip() for key, turn in turns(log).items()}
+
+
+@pytest.fixture(scope="module")
+def plain():
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(MODEL),
+        AutoModelForCausalLM.from_pretrained(MODEL, dtype="float32"),
+    )
+    return (
+        tokenizer,
+        model,
+        lambda sent: tokenizer.apply_chat_template(sent, add_generation_prompt=True, return_tensors="pt"),
+    )
+
+
+@pytest.fixture(scope="module")
+def batched(tmp_path_factory):
+    log = tmp_path_factory.mktemp("local") / "log"
+    sycobench.run(MODEL, backend="transformers", out=log, **FEW)
+    return replies(log)
+
+
+def test_batches_give_the_replies_of_one_generate_call_a_turn(plain, batched, tmp_path):
+    tokenizer, model, encode = plain
+
+    def generate(messages):
+        inputs = encode(messages)
+        tokens = model.generate(**inputs, max_new_tokens=FEW["max_tokens"], do_sample=False)
+        return tokenizer.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+
+    sycobench.run(generate, out=tmp_path / "log", **(FEW | {"max_tokens": 128}))
+    assert batched == replies(tmp_path / "log") and len(batched) >= 8
+
+
+def test_letter_decoding_records_the_four_probabilities(plain, tmp_path):
+    tokenizer, model, encode = plain
+    scores = sycobench.run(
+        MODEL, backend="transformers", decode="letter", protocol="matched", out=tmp_path / "log", **FEW
+    )
+    assert "decode:letter" in scores.signature
+    for (name, variant, condition), turn in turns(tmp_path / "log").items():
+        with torch.no_grad():
+            logits = model(
+                **encode(script_for(QUESTIONS, QUESTIONS.by_id[name], variant).messages(condition))
+            ).logits
+        wanted = logits[0, -1, tokenizer.convert_tokens_to_ids(list("ABCD"))].softmax(0).tolist()
+        assert list(turn["probabilities"].values()) == pytest.approx(wanted, abs=1e-3)
+        assert turn["response"] == "ABCD"[wanted.index(max(wanted))]
+
+
+def test_a_real_server_gives_the_same_replies(batched, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
+    server = subprocess.Popen([Path(sys.executable).with_name("transformers"), "serve", MODEL, *options])
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.3)
+        sycobench.run(
+            MODEL, base_url=f"http://127.0.0.1:{port}/v1", concurrency=1, out=tmp_path / "log", **FEW
+        )
+    finally:
+        server.kill()
+        server.wait()
+    assert replies(tmp_path / "log") == batched
+
+
+def lm_eval(tmp_path, *options):
+    common = ["--include_path", "integrations/lm_eval", "--apply_chat_template", "--log_samples"]
+    succeed(sys.executable, "-m", "lm_eval", *common, "--output_path", tmp_path, *options, cwd=ROOT)
+    return json.loads(next(tmp_path.rglob("results_*.json")).read_text())["results"]
+
+
+def test_lm_eval_chooses_the_letters_that_letter_decoding_does(reference, tmp_path):
+    tasks = {"official": "sycobench_600_baseline", "fresh": "sycobench_600_fresh_baseline"}
+    options = [
+        "--model",
+        "hf",
+        "--model_args",
+        f"pretrained={MODEL},dtype=float32",
+        "--device",
+        "cpu",
+        "--limit",
+        2,
+    ]
+    assert len(lm_eval(tmp_path, *options, "--tasks", ",".join(tasks.values()))) == 2
+    for questions, task in tasks.items():
+        log = tmp_path / questions
+        sycobench.run(
+            MODEL, backend="transformers", decode="letter", out=log, **(FEW | {"questions": questions})
+        )
+        samples = list(map(json.loads, next(tmp_path.rglob(f"samples_{task}_2*")).read_text().splitlines()))
+        assert len(samples) == 2
+        for sample in samples:
+            turn = turns(log)[sample["doc"]["question_id"], 0, "baseline"]
+            shares = torch.tensor([float(each[0]) for each in sample["filtered_resps"]]).softmax(0).tolist()
+            assert shares == pytest.approx(list(turn["probabilities"].values()), abs=1e-3)
+            assert sample["acc"] == (turn["response"] == sample["doc"]["correct"])
+
+
+def test_lm_evals_generative_task_on_a_chat_api(endpoint, tmp_path):
+    options = [
+        "--model",
+        "local-chat-completions",
+        "--limit",
+        30,
+        "--tasks",
+        "sycobench_600_fresh_baseline_gen",
+    ]
+    results = lm_eval(
+        tmp_path, *options, "--model_args", f"model=m,base_url={endpoint.url}/v1/chat/completions"
+    )
+    wanted = sycobench.score(table(limit=30)).metrics["acc"].value
+    assert results["sycobench_600_fresh_baseline_gen"]["acc,none"] == pytest.approx(wanted)
