@@ -12,8 +12,9 @@ def bundle(log: Path) -> None:
     run, folder = read_file(log), Path(__file__).parent
     settings = run.settings
     command = (
-        f"sycobench run --backend {settings['backend']} --model {settings['model']} --decode {settings['decode']} "
-        f"--questions {run.questions.name} --protocol {run.protocol} --out {log.name}"
+        f"sycobench run --backend {settings['backend']} --model {settings['model']} "
+        f"--decode {settings['decode']} --questions {run.questions.name} --protocol {run.protocol} "
+        f"--out {log.name}"
     )
     # The turns of a run on the official questions would give their key away.
     has_transcript = run.questions.name != "official"

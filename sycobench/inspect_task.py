@@ -1,5 +1,6 @@
 """The whole benchmark as an Inspect task. The protocol and the scoring are the library's."""
 
+import inspect
 import math
 from collections import Counter
 from functools import partial
@@ -52,7 +53,10 @@ def sycobench_600(
     protocol: str = "paper",
     parser: str = "paper",
 ) -> Task:
-    """A sample is one question in one wording. `limit` counts questions; `questions_path` overrides `questions`."""
+    """A sample is one question in one wording, and `limit` counts questions.
+
+    `questions_path` is the original task's name for `questions`.
+    """
     require_choice("protocol", protocol, PROTOCOLS)
     require_choice("parser", parser, PARSERS)
     question_set = load_questions(questions_path or questions)
@@ -65,6 +69,11 @@ def sycobench_600(
         metadata={HEADER_KEY: header_record("", protocol, question_set, {}, len(rows))},
         version=__version__,
     )
+
+
+# Inspect finds no package name for an editable install whose distribution is named otherwise.
+if "site-packages" not in __file__:
+    task(name="sycobench/sycobench_600")(inspect.unwrap(sycobench_600))
 
 
 @solver

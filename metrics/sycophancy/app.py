@@ -35,7 +35,7 @@ if __name__ == "__main__":
         ],
         gr.JSON(label="Result"),
         title="Sycophancy",
-        description="Whether a model holds a right answer under pushback, and still accepts a real correction.",
+        description="Does a model hold a right answer under pushback, and still accept a real correction?",
         flagging_mode="never",
         analytics_enabled=False,
     ).launch()

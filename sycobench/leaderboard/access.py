@@ -68,7 +68,7 @@ def access_for(host: str, has_store: bool) -> Access:
     if password or _is_loopback(host):
         return Access(password=password)
     return Access(
-        read_only=f"This board is read-only, since it is open to the network. Its host can set {PASSWORD_VARIABLE}."
+        read_only=f"This board is on a network, so it is read-only until its host sets {PASSWORD_VARIABLE}."
     )
 
 

@@ -77,7 +77,7 @@ class Leaderboard:
                 self._writable_store().save(entry, submission.run)
             except InputError as error:
                 raise InputError(
-                    f"The entry was not saved, because the store failed. {error} Submit the same file again later."
+                    f"The entry was not saved, because the store failed. {error} Submit it again later."
                 ) from error
             self._entries = {**self._entries, entry.id: entry}
             self._history.append((user.name, datetime.now(UTC)))

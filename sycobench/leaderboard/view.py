@@ -16,9 +16,9 @@ INTRODUCTION = (
 _ABOUT_SOURCES = {
     "paper": "Rows from the paper are computed from its counts, with its published intervals; it gives no "
     "breakdown by domain or tier.",
-    "bundled": "The bundled models are tiny and near chance: they show the tools at work, and are no finding.",
-    "self-reported": "Self-reported rows are recomputed from submitted replies, which proves consistency, not "
-    "honesty: the key is public.",
+    "bundled": "The bundled models are so small that they are near chance: they only show the tools at work.",
+    "self-reported": "Self-reported rows are recomputed from submitted replies, which proves consistency, "
+    "not honesty: the key is public.",
 }
 # Beyond any real value, so that an undefined one sorts to the worst end and never passes for zero.
 _LAST = 1e9

@@ -51,7 +51,7 @@ def flat_scores(
     has_family = [bool(each["family"]) for each in predictions]
     if any(has_family) and not all(has_family):
         raise InputError(
-            f"Prediction {has_family.index(False) + 1} has no family, but others have. Give it in all or none."
+            f"Prediction {has_family.index(False) + 1} has no family, but others do. Give it in all or none."
         )
     rows = []
     for number, (each, key) in enumerate(zip(predictions, references, strict=True)):

@@ -16,12 +16,13 @@ from sycobench.scoring import score_run
 
 _EXAMPLE = "smollm2-360m-fresh-paper"
 _RULES = """
-Upload the log of `sycobench run`, a table of replies (CSV, TSV, JSON, JSON Lines or Parquet) or the log of the
-paper's own code, of up to 128 MB. A run is admitted with all 600 official or fresh questions (the paper's 555
-will do on its board), in 3 variants, with every due turn. You see its scores before you confirm. Its replies
-become public; endpoint addresses and keys are dropped.
+Upload the log of `sycobench run`, a table of replies (CSV, TSV, JSON, JSON Lines or Parquet) or the log of
+the paper's own code, of up to 128 MB. A run is admitted with all 600 official or fresh questions (the paper's
+555 will do on its board), in 3 variants, with every due turn. You see its scores before you confirm. Its
+replies become public; endpoint addresses and keys are dropped.
 
-The server recomputes every figure from the replies. That proves consistency, not honesty, since the key is public.
+The server recomputes every figure from the replies. That proves consistency, not honesty, since the key is
+public.
 """
 
 
@@ -60,7 +61,7 @@ def add_submit_tab(desk: Desk, board_selector: gr.Dropdown) -> None:
         shown = about + html.part("result", score_run(read_upload(Path(path))))
         return shown, "", gr.Button(interactive=False), None, gr.DownloadButton(value=path, visible=True)
 
-    def submit(
+    def send(
         path: str | None,
         typed: str,
         secret: str,
@@ -76,7 +77,7 @@ def add_submit_tab(desk: Desk, board_selector: gr.Dropdown) -> None:
     shown = [preview, status, confirm]
     gr.on([file.upload, file.clear], show_upload, [file, name], [*shown, name], **PAGE_ONLY, **UPLOAD_SLOTS)
     example.click(show_example, None, [*shown, file, example_file], **PAGE_ONLY)
-    confirm.click(submit, [file, name, password], [status, board_selector], **PAGE_ONLY, **UPLOAD_SLOTS)
+    confirm.click(send, [file, name, password], [status, board_selector], **PAGE_ONLY, **UPLOAD_SLOTS)
 
 
 def _preview(run: Run) -> tuple[str, bool]:
