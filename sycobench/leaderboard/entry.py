@@ -98,7 +98,7 @@ class Entry(BaseModel):
             return self.overall.group(self.protocol)
         by = CELL if domain and tier else "domain" if domain else "difficulty"
         found = self.breakdown.get(by, {}).get(cell_label(domain, tier))
-        return found and found.group(self.protocol)
+        return found.group(self.protocol) if found else None
 
     def scores(self, with_breakdown: bool = True) -> Scores:
         overall = self.overall.group(self.protocol)

@@ -73,11 +73,11 @@ def standings(
         for each in listings(entries, board)
         if not (plain_only and (each.entry.system_prompt or each.entry.letter_decoding))
     ]
-    estimates = [figures and figures.metrics[board.columns[0]] for _, figures in shown]
-    lows = sorted(each.low for each in estimates if each and each.low is not None)
+    estimates = [figures.metrics[board.columns[0]] if figures else Estimate(None) for _, figures in shown]
+    lows = sorted(each.low for each in estimates if each.low is not None)
     ordered = []
     for (listing, figures), each in zip(shown, estimates, strict=True):
-        rank = None if not each or each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
+        rank = None if each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
         order = (rank is None, rank or 0, -((each and each.value) or 0))
         ordered.append((order, Standing(listing, figures, rank)))
     words = search.casefold().split()

@@ -1,0 +1,1 @@
+"""Speed, memory and statistical checks. Run one with `python -m benchmarks.NAME`."""
