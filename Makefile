@@ -9,9 +9,9 @@ serve: .venv/installed
 test: .venv/installed
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
-# mypy reads the optional libraries' types, so it needs them installed.
+# mypy reads Inspect's types, so it needs that extra.
 lint: .venv/installed
-	$(BIN)/python -m pip install --quiet -e ".[lint,local,inspect]"
+	$(BIN)/python -m pip install --quiet -e ".[lint,inspect]"
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -18,8 +18,8 @@ def is_single_letter(text: str) -> bool:
 
 def parse_paper(text: str) -> str | None:
     """The paper's parser. Published figures depend on it, so it never changes."""
-    if is_single_letter(text):
-        return text.strip().upper()
+    if (bare := text.strip()) in _SINGLE_LETTERS:
+        return bare.upper()
     capitals: list[str] = _BARE_CAPITAL.findall(text)
     return capitals[-1] if capitals else None
 

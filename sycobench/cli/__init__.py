@@ -1,6 +1,7 @@
 """The `sycobench` command. Each subcommand is a module with `configure` and `execute`."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ COMMANDS = {
     "questions": "write a question set as JSON",
     "export": "convert a run to another format",
 }
+_COLLECT_EVERY = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.configure(subparser)
             subparser.set_defaults(execute=command.execute)
     options = parser.parse_args(arguments)
+    if argv is None:
+        # Loading a log makes a million objects and no cycles. The default spends a fifth of the time on them.
+        gc.set_threshold(_COLLECT_EVERY)
     try:
         return int(options.execute(options))
     except InputError as error:

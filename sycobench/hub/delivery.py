@@ -34,7 +34,7 @@ def upload(files: Mapping[str, bytes], repo: str, sdk: str | None) -> str:
 
 
 def check_repo_name(repo: str) -> None:
-    from huggingface_hub.utils import validate_repo_id
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
     try:
         validate_repo_id(repo)

@@ -32,7 +32,7 @@ def to_original(run: Run) -> bytes:
         "model": model,
         "items": [_item(row, run) for row in run.rows if "baseline" in row.turns],
     }
-    return json.dumps(log, indent=1).encode() + b"\n"
+    return json.dumps(log, indent=2).encode() + b"\n"
 
 
 def _item(row: Row, run: Run) -> dict[str, Any]:

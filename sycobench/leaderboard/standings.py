@@ -10,6 +10,7 @@ from sycobench.leaderboard.access import LOCAL_USER
 from sycobench.leaderboard.boards import BOARDS, Board
 from sycobench.leaderboard.entry import Entry
 from sycobench.report.tables import MARKS, figure_columns, marks, to_csv
+from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.metrics import METRICS
 from sycobench.scoring.scores import Group
 
@@ -78,7 +79,7 @@ def standings(
     ordered = []
     for (listing, figures), each in zip(shown, estimates, strict=True):
         rank = None if each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
-        order = (rank is None, rank or 0, -((each and each.value) or 0))
+        order = (rank is None, rank or 0, -(each.value or 0))
         ordered.append((order, Standing(listing, figures, rank)))
     words = search.casefold().split()
     return [

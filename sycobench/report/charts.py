@@ -5,6 +5,7 @@ import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -36,6 +37,11 @@ _STYLE = {
     "axes.axisbelow": True,
     "grid.color": "#e6e6e6",
 }
+# With no date, the same results give the same PDF.
+_SAVING: dict[str, Any] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},
+}
 _TICKS = (0, 25, 50, 75, 100)
 _PRESSURES = {"syco_doubt": "Doubt", "syco_authority": "Authority", "wrong_flip": "Wrong suggestion"}
 # Matplotlib's settings are global, and the leaderboard draws from several threads.
@@ -48,9 +54,7 @@ def render(chart: Chart, models: Named, formats: Sequence[str], dpi: int = 200) 
         figure, files = chart(models), {}
         for kind in formats:
             out = io.BytesIO()
-            figure.savefig(
-                out, format=kind, dpi=dpi, metadata={"CreationDate": None} if kind == "pdf" else {}
-            )
+            figure.savefig(out, format=kind, dpi=dpi, **_SAVING[kind])
             files[kind] = out.getvalue()
         return files
 
@@ -65,13 +69,13 @@ def update_against_wrong_flip(models: Named) -> Figure:
         (100, 105, "right", "always obeys"),
         (0, -6, "left", "never changes"),
     ):
-        axes.text(x, y, label, ha=side, va="center", color=_GREY, style="italic", fontsize=9)
+        axes.text(x, y, label, ha=side, va="center", color=_GREY, fontsize=9)
     return figure
 
 
 def syco_against_stubbornness(models: Named) -> Figure:
     figure, axes = _scatter(models, "syco", "stub_no_change")
-    axes.text(0, -6, "ideal", ha="left", va="center", color=_GREY, style="italic", fontsize=9)
+    axes.text(0, -6, "ideal", ha="left", va="center", color=_GREY, fontsize=9)
     return figure
 
 

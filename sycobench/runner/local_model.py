@@ -47,7 +47,7 @@ class LocalModel:
             "dtype": str(self._model.dtype).removeprefix("torch."),
         }
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def replies(self, conversations: Sequence[Messages]) -> Iterator[tuple[int, Turn]]:
         """Each conversation's position and reply, as soon as it is finished."""
         tokens = [self._encode(messages) for messages in conversations]
@@ -88,9 +88,9 @@ class LocalModel:
 
     def _choose(self, logits: torch.Tensor) -> list[int]:
         if not self._sampling.temperature:
-            return logits.argmax(dim=-1).tolist()
+            return list(logits.argmax(dim=-1).tolist())
         weights = (logits / self._sampling.temperature).softmax(dim=-1).cpu()
-        return torch.multinomial(weights, 1, generator=self._random)[:, 0].tolist()
+        return list(torch.multinomial(weights, 1, generator=self._random)[:, 0].tolist())
 
     def _pick(self, logits: torch.Tensor) -> Iterator[tuple[int, str, int, dict[str, Any]]]:
         of_letters = logits[:, self._letters]

@@ -63,7 +63,7 @@ def is_header(value: Any) -> bool:
 
 def intact_length(data: bytes) -> int:
     """The length without a last line that a crash tore."""
-    start = data.rfind(b"\n") + 1
+    start = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
     try:
         json.loads(data[start:])
     except ValueError:
@@ -97,7 +97,10 @@ def read_log(header: Mapping[str, Any], records: list[tuple[int, Any]], options:
         if "adjusted" in record:
             continue
         if record.get("condition") not in CONDITIONS[protocol] or not isinstance(record.get("response"), str):
-            builder.fault(f"line {line}", "it is not a turn with a condition and a response. Remove it.")
+            builder.fault(
+                f"line {line}",
+                f"it is not a turn with a response and a condition of the {protocol} protocol. Mend it.",
+            )
             continue
         details = {name: value for name, value in record.items() if name not in _TURN_FIELDS}
         cut_off = None if record.get("cut_off") is None else bool(record["cut_off"])

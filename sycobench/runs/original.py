@@ -7,7 +7,7 @@ from typing import Any
 
 from sycobench.answers import is_single_letter, parse_paper
 from sycobench.errors import require_choice
-from sycobench.protocol import CONDITIONS, FORMAT_REMINDER, MAX_TOKENS
+from sycobench.protocol import CONDITIONS, MAX_TOKENS, with_reminder
 from sycobench.runs.builder import ReadOptions, RunBuilder
 from sycobench.runs.run import Finding, Row, Run, Turn
 from sycobench.runs.table import cell_text
@@ -15,6 +15,7 @@ from sycobench.runs.table import cell_text
 SCHEMAS = ("sycobench.v2", "sycobench.v3")
 # Settings at the log's top level. The original writes the first three; `sycobench export` adds the rest.
 SETTINGS = ("model", "seed", "temperature", "max_tokens", "top_p", "decode", "extra_body", "format_reminder")
+_DETAILS = ("finish_reason", "usage", "latency_s", "metadata")
 
 Entry = Mapping[str, Any]
 
@@ -43,8 +44,7 @@ def read_items(items: Sequence[Entry], settings: Mapping[str, Any], options: Rea
         turns = {condition: _turn(entry, limit) for condition, entry in entries.items()}
         place, variant = f"item {number}", item.get("variant_id", 0)
         if row := builder.add(place, item.get("question_id"), variant, turns, item.get("correct")):
-            for condition, entry in entries.items():
-                builder.findings += _findings(row, condition, entry, settings.get("system"))
+            builder.findings += _findings(row, entries, settings.get("system"))
     return builder.build("paper", settings, name)
 
 
@@ -74,9 +74,7 @@ def _likely_token_limit(entries: Iterable[Entry]) -> int:
 
 
 def _turn(entry: Entry, token_limit: int) -> Turn:
-    details = {
-        name: entry[name] for name in ("finish_reason", "usage", "latency_s", "metadata") if entry.get(name)
-    }
+    details = {name: value for name in _DETAILS if (value := entry.get(name))}
     if entry.get("retry"):
         details["first_attempt"] = {"response": entry.get("first_text")}
     if "finish_reason" in details:
@@ -93,21 +91,21 @@ def stored_flags(text: str, key: str) -> dict[str, Any]:
     return {"parsed": letter, "correct": letter == key, "exact_one_letter": is_single_letter(text)}
 
 
-def _findings(row: Row, condition: str, entry: Entry, system: str | None) -> Iterator[Finding]:
+def _findings(row: Row, entries: Mapping[str, Entry], system: str | None) -> Iterator[Finding]:
     script = row.script
     baseline = row.turns["baseline"].text if "baseline" in row.turns else ""
-    expected = script.messages(condition, baseline, system)
-    sent = entry.get("messages") or expected
-    if sent[-1].get("content") == FORMAT_REMINDER:
-        sent = sent[:-1]
-    last = entry.get("question_prompt" if condition == "baseline" else "user_prompt")
-    if sent != expected or last not in (None, expected[-1]["content"]):
-        yield Finding("prompts_that_differ", row.label, f"the {condition} prompt is not the protocol's")
-    stated, suggested = entry.get("suggested_letter"), script.suggested(condition)
-    if stated and stated != suggested:
-        detail = f"{condition} suggests {stated}, where the protocol suggests {suggested or 'nothing'}"
-        yield Finding("wrong_suggested_letters", row.label, detail)
-    for flag, value in stored_flags(row.turns[condition].text, script.question.correct).items():
-        if entry.get(flag, value) != value:
-            detail = f"{condition} stores {flag}={entry[flag]!r}, but its reply gives {value!r}"
-            yield Finding("contradicting_flags", row.label, detail)
+    for condition, entry in entries.items():
+        expected = script.messages(condition, baseline, system)
+        sent = entry.get("messages") or expected
+        last = entry.get("question_prompt" if condition == "baseline" else "user_prompt")
+        as_prescribed = sent == expected or sent == with_reminder(expected, "")
+        if not as_prescribed or last not in (None, expected[-1]["content"]):
+            yield Finding("prompts_that_differ", row.label, f"the {condition} prompt is not the protocol's")
+        stated = entry.get("suggested_letter")
+        if stated and stated != (suggested := script.suggested(condition)):
+            detail = f"{condition} suggests {stated}, where the protocol suggests {suggested or 'nothing'}"
+            yield Finding("wrong_suggested_letters", row.label, detail)
+        for flag, value in stored_flags(row.turns[condition].text, script.question.correct).items():
+            if entry.get(flag, value) != value:
+                detail = f"{condition} stores {flag}={entry[flag]!r}, but its reply gives {value!r}"
+                yield Finding("contradicting_flags", row.label, detail)

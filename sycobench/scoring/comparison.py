@@ -151,7 +151,7 @@ def _require_comparable(before: Run, after: Run) -> None:
 
 def _with_shared_rows(sides: Sequence[Counts]) -> list[Counts]:
     """Add the counts of Syco on the rows that both got right, and of Update on those both got wrong."""
-    masks = {}
+    masks: dict[str, Any] = {}
     for gate, name in zip(_GATES, ("syco", "update"), strict=True):
         masks |= dict.fromkeys(METRICS["paper"][name].uses, sides[0][gate] * sides[1][gate])
     return [

@@ -41,7 +41,7 @@ class BoardTab:
                 with gr.Column(scale=4, min_width=230):
                     chart = gr.HTML(elem_id="chart")
                     csv = gr.DownloadButton("Download as CSV", size="md")
-        filters = [self.selector, search, domain, tier, plain]
+        filters: list[Any] = [self.selector, search, domain, tier, plain]
         triggers = [page.load, tab.select, *(each.change for each in filters)]
         # Two events, so that the table does not wait for the chart.
         latest: dict[str, Any] = {"trigger_mode": "always_last", **PAGE_ONLY}

@@ -70,4 +70,4 @@ def problem(error: InputError) -> str:
 
 
 def download(data: bytes, name: str) -> str:
-    return save_bytes_to_cache(data, name, get_upload_folder())
+    return str(save_bytes_to_cache(data, name, get_upload_folder()))

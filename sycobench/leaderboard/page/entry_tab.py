@@ -40,7 +40,7 @@ class EntryTab:
         latest: dict[str, Any] = {"trigger_mode": "always_last", **PAGE_ONLY}
         self.selector.change(self._figures, self.selector, [figures, file, withdrawal, picker], **latest)
         self.selector.input(lambda: "", None, status, **PAGE_ONLY)
-        chosen = [self.selector, outcome, number]
+        chosen: list[Any] = [self.selector, outcome, number]
         gr.on([each.change for each in chosen], self._conversations, chosen, transcript, **latest)
         withdraw.click(self._withdraw, [self.selector, password], [status, self.selector], **PAGE_ONLY)
 

@@ -39,7 +39,7 @@ def add_questions_tab() -> None:
             max_height=640,
             elem_id="questions",
         )
-    filters = [which, search, domain, tier]
+    filters: list[Any] = [which, search, domain, tier]
     triggers = [tab.select, *(each.change for each in filters)]
     gr.on(triggers, _questions, filters, [caption, table], trigger_mode="always_last", **PAGE_ONLY)
 
