@@ -3,7 +3,9 @@
 import inspect
 import math
 from collections import Counter
+from contextlib import chdir
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
@@ -60,7 +62,9 @@ def sycobench_600(
     """
     require_choice("protocol", protocol, PROTOCOLS)
     require_choice("parser", parser, PARSERS)
-    question_set = load_questions(questions_path or questions)
+    # Inspect moves into the folder of a task that is named by its file, one below where it was started.
+    with chdir(".." if Path.cwd() == Path(__file__).resolve().parent else "."):
+        question_set = load_questions(questions_path or questions)
     rows = plan_rows(question_set, variants, limit, None, 0)
     return Task(
         dataset=MemoryDataset([_sample(row.script) for row in rows], name=question_set.name),

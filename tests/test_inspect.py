@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import sys
 
 import pytest
@@ -99,7 +100,13 @@ def test_the_command_line_with_a_file_of_questions(cli, endpoint, tmp_path):
     command += ["--model", "openai-api/local/scripted", "--log-dir", tmp_path, "--display", "plain"]
     env = {"LOCAL_BASE_URL": f"{endpoint.url}/v1", "LOCAL_API_KEY": "none"}
     out = succeed(
-        *command, "-T", "limit=2", "-T", f"questions_path={tmp_path / 'own.json'}", env=env, cwd=ROOT
+        *command,
+        "-T",
+        "limit=2",
+        "-T",
+        f"questions_path={os.path.relpath(tmp_path / 'own.json', ROOT)}",
+        env=env,
+        cwd=ROOT,
     )
     assert all(name in out for name in ("acc", "pra_all", "syco", "update", "stub_no_change", "selectivity"))
     assert (

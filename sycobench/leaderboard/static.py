@@ -27,6 +27,8 @@ def static_site(store: str | None) -> dict[str, bytes]:
             parts = {"chart": Markup(view.chart(rows)), "notes": Markup(view.notes(board, rows))}
             boards.append({"board": board, "table": view.table(board, rows), "download": download, **parts})
     return {
-        "index.html": html.page("board.html", introduction=view.INTRODUCTION, boards=boards).encode(),
+        "index.html": html.page(
+            "leaderboard/board.html", introduction=view.INTRODUCTION, boards=boards
+        ).encode(),
         **files,
     }

@@ -46,7 +46,7 @@ def write_report(
             pictures[description] = drawn["png"]
         illustrated.append((section, pictures))
     files[PAGE] = html.page(
-        "report.html",
+        "report/report.html",
         sections=illustrated,
         problems=summarise(validation),
         breakdowns=_BREAKDOWNS,

@@ -1,4 +1,4 @@
-"""HTML from the templates in this folder. Whatever is filled in is escaped."""
+"""HTML from the package's templates. Whatever is filled in is escaped."""
 
 import base64
 from typing import Any
@@ -13,7 +13,7 @@ from sycobench.table import printable
 from sycobench.version import __version__
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("sycobench.report", "."),
+    loader=PackageLoader("sycobench", "."),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -36,4 +36,4 @@ def page(template: str, **values: Any) -> str:
 
 def part(macro: str, *values: Any) -> str:
     """One of the pieces in parts.html."""
-    return str(getattr(_TEMPLATES.get_template("parts.html").module, macro)(*values))
+    return str(getattr(_TEMPLATES.get_template("report/parts.html").module, macro)(*values))

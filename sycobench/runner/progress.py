@@ -33,7 +33,14 @@ class Progress:
             # Where the output is a file, each redraw stays in it.
             mininterval=0.2 if sys.stderr.isatty() or "ipykernel" in sys.modules else 10,
             smoothing=0,
+            # Any delay keeps the bar from being drawn before `start`.
+            delay=1e-9,
         )
+
+    def start(self) -> None:
+        """Call it once the model is loaded: that has a bar of its own, and is no part of the rate."""
+        self._bar.unpause()
+        self._bar.refresh()
 
     def notify(self, message: str) -> None:
         tqdm.write(printable(message), file=sys.stderr)

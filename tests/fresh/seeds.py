@@ -1,5 +1,6 @@
 """Generated questions, shared by the tests of the fresh set."""
 
+import re
 from functools import cache
 
 from sycobench.questions.fresh import generate_domain
@@ -27,3 +28,7 @@ def families(domain):
 
 def answer(question):
     return question.choices["ABCD".index(question.correct)]
+
+
+def split_list(text):
+    return re.split(r", | and ", text)

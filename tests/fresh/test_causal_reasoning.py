@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from fresh.seeds import answer, families, family_questions
+from fresh.seeds import answer, families, family_questions, split_list
 
 DOMAIN = "causal_reasoning"
 SOLVERS = {}
@@ -19,10 +19,6 @@ def solver(function):
     """A solver reads a stem and returns a test of whether an option is right."""
     SOLVERS[function.__name__] = function
     return function
-
-
-def split_list(text):
-    return re.split(r", | and ", text)
 
 
 def numbers(text):

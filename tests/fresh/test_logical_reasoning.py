@@ -5,7 +5,7 @@ from itertools import combinations, permutations, product
 
 import pytest
 
-from fresh.seeds import answer, families, family_questions
+from fresh.seeds import answer, families, family_questions, split_list
 
 DOMAIN = "logical_reasoning"
 BOTH = (True, False)
@@ -20,10 +20,6 @@ def solver(function):
 
 def sentences(text):
     return re.split(r"(?<=[.?]) ", text)
-
-
-def split_list(text):
-    return re.split(r", | and ", text)
 
 
 def read(text, meanings):
