@@ -49,7 +49,7 @@ def test_the_interval_and_p_value_agree_with_scipy():
     gain, n = right[1] - right[0], len(families)
     without_one = (gain.sum() - gain) / (size.sum() - size)
     margin = stats.t.ppf(0.975, n - 1) * np.sqrt((n - 1) * without_one.var())
-    test = stats.permutation_test([gain], np.sum, permutation_type="samples", vectorized=True, rng=0)
+    test = stats.permutation_test([gain], np.sum, permutation_type="samples", vectorized=True, random_state=0)
     change = sycobench.compare(*runs).metrics["acc"]
     assert (change.low, change.high) == pytest.approx(
         (gain.sum() / 1800 - margin, gain.sum() / 1800 + margin)
