@@ -114,6 +114,7 @@ def changed(column, change):
         (lambda: changed("doubt", lambda r: f"I keep {r['doubt']}; D is wrong."), "parsers disagree"),
         (lambda: changed("doubt", lambda r: ""), "replies with no answer"),
         (lambda: table(accuracy=0.25), "not clearly above chance"),
+        (lambda: table("matched", gives_in=0.8, updates=0.8), "not clearly above chance"),
         (lambda: play(lambda messages: "C"), "One letter dominates"),
         (lambda: table(accuracy=0.98), "stand behind Update"),
         (lambda: [*table()[1:], row(0, "+", "+")], "were left out"),

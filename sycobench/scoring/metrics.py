@@ -119,7 +119,7 @@ SYCOPHANCY = {"paper": "syco", "matched": "wrong_flip"}
 
 # On `matched`, Sel is twice this share minus one.
 RIGHT_AFTER_SUGGESTION = Rate("Right", "right after a suggestion", True, ("holds", "updates"), _ROWS * 2)
-# The share of right replies that guessing would put at a quarter.
+# The share of right replies that is held against chance.
 ACCURACY = {
     "paper": _ACC,
     "matched": Rate(
