@@ -29,17 +29,20 @@ def check_size(size: int, limit: int) -> None:
 
 def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
     """The file's content, decompressed if it is gzipped."""
+    pieces, size = [], 0
     try:
         check_size(path.stat().st_size, limit)
         with path.open("rb") as file:
-            gzipped = file.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.GzipFile(fileobj=file) if gzipped else file).read(limit + 1)
+            content = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            # One read of `limit` bytes would reserve that much memory, however small the file.
+            while piece := content.read(MEGABYTE):
+                pieces.append(piece)
+                check_size(size := size + len(piece), limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"The gzip data is damaged ({error}). Compress or copy the file again.") from None
     except OSError as error:
         raise InputError(f"It cannot be read ({error.strerror}). Check the path.") from None
-    check_size(len(data), limit)
-    return data
+    return b"".join(pieces)
 
 
 def decode(data: bytes) -> str:

@@ -43,6 +43,8 @@ def row(page, name):
 def choose(page, label, option):
     page.get_by_label(label, exact=True).locator("visible=true").click()
     page.get_by_role("option", name=option).click()
+    # The list fades out, and would be taken for the next one.
+    expect(page.get_by_role("option")).to_have_count(0)
 
 
 def open_tab(page, name):
