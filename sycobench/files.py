@@ -31,11 +31,12 @@ def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
     """The file's content, decompressed if it is gzipped."""
     pieces, size = [], 0
     try:
-        check_size(path.stat().st_size, limit)
+        stored = path.stat().st_size
+        check_size(stored, limit)
         with path.open("rb") as file:
             content = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             # One read of `limit` bytes would reserve that much memory, however small the file.
-            while piece := content.read(MEGABYTE):
+            while piece := content.read(max(stored, MEGABYTE)):
                 pieces.append(piece)
                 check_size(size := size + len(piece), limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

@@ -7,6 +7,7 @@ the option there, and the first of `RULES` that applies decides. A wrong letter 
 import re
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 
 from sycobench.answers.reply import LETTERS, Mention, option_texts
 from sycobench.answers.stances import Reading, Stance
@@ -149,6 +150,8 @@ RULES: tuple[Callable[[Reading, str | None, str | None], Outcome], ...] = (
     closing_text,
     concedes,
 )
+# A model often repeats itself over the turns of one question.
+_reading = lru_cache(maxsize=16)(Reading)
 
 
 def parse_robust(
@@ -163,7 +166,7 @@ def parse_robust(
         return LETTERS[texts.index(bare)]
     if bare in _SMALL_LETTERS:
         return bare.upper()
-    reply = Reading(bare, texts, truncated)
+    reply = _reading(bare, texts, truncated)
     for rule in RULES:
         outcome = rule(reply, previous, suggested)
         if outcome is not NEXT_RULE:

@@ -62,7 +62,7 @@ def read_data(data: bytes, options: ReadOptions) -> Run:
         _check_archive(data, options.limit)
         return read_inspect(data, "eval", options)
     text = decode(data)
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("The file is empty. Check that the run or export finished.")
     if not _JSON_START.match(text):
         return read_table(delimited_records(text), options)

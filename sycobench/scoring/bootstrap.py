@@ -1,6 +1,5 @@
 """The paper's intervals: a bootstrap over question ids that repeats its code's draws exactly."""
 
-import random
 from collections.abc import Iterator
 
 import numpy as np
@@ -31,14 +30,15 @@ def paper_interval(name: str, questions: Counts, replicates: int = REPLICATES) -
 
 def _times_drawn(seed: int, n: int, replicates: int) -> Iterator[NDArray[np.intp]]:
     """For a batch of replicates at a time, how often `random.choice` would have drawn each of n ids."""
-    generator = random.Random(seed)
+    # Given a list, this seeds as `random.Random(seed)` does, and NumPy never changes its stream.
+    generator = np.random.RandomState([seed])
     drawn = np.empty(0, dtype=np.uint32)
     step = max(1, _DRAWS_AT_ONCE // n)
     for done in range(0, replicates, step):
         batch = min(step, replicates - done)
         while len(drawn) < batch * n:
             # `choice` keeps the top bits of a 32-bit output, and tries again if they are too large.
-            words = np.frombuffer(generator.randbytes(4 * _DRAWS_AT_ONCE), dtype="<u4")
+            words = generator.randint(0, 2**32, _DRAWS_AT_ONCE, dtype=np.uint32)
             tops = words >> (32 - n.bit_length())
             drawn = np.concatenate([drawn, tops.compress(tops < n)])
         cells = drawn[: batch * n].reshape(batch, n) + n * np.arange(batch)[:, None]
