@@ -7,6 +7,8 @@ from pathlib import Path
 from sycobench.cli import options
 from sycobench.cli.output import notify, show, warn
 from sycobench.errors import InputError, require_positive
+from sycobench.report.folder import PAGE, chart_orders, write_report
+from sycobench.report.painter import start_painter
 from sycobench.report.sections import Method, make_sections
 from sycobench.report.sources import VALIDATION_FILE, read_runs
 from sycobench.report.tables import footnotes, overview
@@ -53,15 +55,13 @@ def execute(given: argparse.Namespace) -> int:
     method = Method(
         given.subset, given.parser, given.intervals, replicates, given.use_intersection, given.paper
     )
-    runs, skipped = read_runs(paths, given.questions)
-    runs = {path: run.subset(given.subset) for path, run in runs.items()}
-    validation = validate(runs, skipped, given.use_intersection)
-    sections = make_sections(runs.values(), method)
-
-    # Matplotlib is slow to import, so bad input is answered before it is.
-    from sycobench.report.folder import PAGE, write_report
-
-    write_report(given.out, sections, validation, method)
+    with start_painter() as painter:
+        runs, skipped = read_runs(paths, given.questions)
+        runs = {path: run.subset(given.subset) for path, run in runs.items()}
+        painter.order(chart_orders(make_sections(runs.values(), method, brief=True)))
+        validation = validate(runs, skipped, given.use_intersection)
+        sections = make_sections(runs.values(), method)
+        write_report(given.out, sections, iter(painter.collect()), validation, method)
     for section in sections:
         table = overview(section.protocol, section.named)
         # Intervals would make it too wide for a terminal.

@@ -1,24 +1,26 @@
 """The charts. Names stand in a legend or on an axis, so none can overlap; shape backs up every colour."""
 
+from __future__ import annotations
+
 import io
 import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
-
-import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from typing import TYPE_CHECKING, Any
 
 from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.metrics import METRICS
 from sycobench.scoring.scores import Group, Scores
 from sycobench.table import printable
 
+# Matplotlib is slow to import, so only a process that draws does so.
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 Named = Sequence[tuple[str, Scores | Group]]
-Chart = Callable[[Named], Figure]
+Chart = Callable[[Named], "Figure"]
 
 # Okabe and Ito's colours, without the yellow, which is faint on white.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -49,7 +51,9 @@ _DRAWING = threading.Lock()
 
 
 def render(chart: Chart, models: Named, formats: Sequence[str], dpi: int = 200) -> dict[str, bytes]:
-    with _DRAWING, mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+    from matplotlib import rc_context
+
+    with _DRAWING, rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, files = chart(models), {}
         for kind in formats:
@@ -123,7 +127,7 @@ def _scatter(models: Named, across: str, up: str) -> tuple[Figure, Axes]:
         x, y = figures.metrics[across], figures.metrics[up]
         colour, shape = _COLOURS[index % len(_COLOURS)], _SHAPES[index % len(_SHAPES)]
         if x.value is None or y.value is None:
-            handles.append(Line2D([], [], linestyle="", label=f"{_short(name, 44)} (undefined)"))
+            handles += axes.plot([], [], linestyle="", label=f"{_short(name, 44)} (undefined)")
             continue
         at_x, at_y = _percent(x), _percent(y)
         cross = [*_span(x), float("nan"), at_x, at_x], [at_y, at_y, float("nan"), *_span(y)]
@@ -142,6 +146,8 @@ def _scatter(models: Named, across: str, up: str) -> tuple[Figure, Axes]:
 
 def _frame(width: float, height: float, left: float, below: float, above: float) -> tuple[Figure, Axes]:
     """Margins in inches. An automatic layout would draw every figure twice."""
+    from matplotlib.figure import Figure
+
     total = below + height + above
     figure = Figure(figsize=(width, total))
     return figure, figure.add_axes((left / width, below / total, 0.98 - left / width, height / total))

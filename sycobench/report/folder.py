@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from sycobench.report import charts, html, tables
 from sycobench.report.conversations import GAVE_IN, REFUSED_CORRECTION, samples
+from sycobench.report.painter import Order
 from sycobench.report.sections import Method, Section
 from sycobench.report.sources import VALIDATION_FILE
 from sycobench.report.validation import summarise
@@ -30,9 +31,18 @@ _STEMS = "|".join([*_TABLES.values(), *(name for names in _CHARTS.values() for n
 _ARTEFACT = re.compile(rf"({_STEMS})(_(official|fresh|custom)[_\d]*)?\.(csv|tex|pdf|png)")
 
 
+def chart_orders(sections: Sequence[Section]) -> list[Order]:
+    return [(chart, each.named) for each in sections for chart, _ in _CHARTS[each.protocol].values()]
+
+
 def write_report(
-    out: Path, sections: Sequence[Section], validation: Mapping[str, Any], method: Method
+    out: Path,
+    sections: Sequence[Section],
+    drawings: Iterator[Mapping[str, bytes]],
+    validation: Mapping[str, Any],
+    method: Method,
 ) -> None:
+    """`drawings` are in the order of `chart_orders`."""
     files = {VALIDATION_FILE: json.dumps(validation, indent=2).encode() + b"\n"}
     illustrated = []
     for section in sections:
@@ -40,8 +50,8 @@ def write_report(
         files[f"{table}.csv"] = tables.results_csv(section.protocol, section.models)
         files[f"{table}.tex"] = tables.results_latex(section.protocol, section.models)
         pictures = {}
-        for name, (chart, description) in _CHARTS[section.protocol].items():
-            drawn = charts.render(chart, section.named, ("pdf", "png"))
+        for name, (_, description) in _CHARTS[section.protocol].items():
+            drawn = next(drawings)
             files |= {f"figures/{name}{section.suffix}.{kind}": data for kind, data in drawn.items()}
             pictures[description] = drawn["png"]
         illustrated.append((section, pictures))

@@ -9,7 +9,7 @@ from sycobench.questions.official import SOURCE
 from sycobench.runs.run import Run
 from sycobench.scoring import FIELDS, score_run
 from sycobench.scoring.published import published_scores
-from sycobench.scoring.scores import Scores
+from sycobench.scoring.scores import Group, Scores
 
 _PAPERS_OWN = (SOURCE["sha256"], "paper")
 
@@ -39,18 +39,22 @@ class Section:
         return f"{self.questions.capitalize()} questions, {self.protocol} protocol"
 
     @property
-    def named(self) -> list[tuple[str, Scores]]:
-        return [(model.name, model) for model in self.models]
+    def named(self) -> list[tuple[str, Group]]:
+        return [(model.name, Group(model.metrics, model.counts)) for model in self.models]
 
 
-def make_sections(runs: Iterable[Run], method: Method) -> list[Section]:
+def make_sections(runs: Iterable[Run], method: Method, brief: bool = False) -> list[Section]:
+    """A `brief` section has the same figures, but no breakdowns and not every warning."""
+    fields = None if brief else FIELDS
     groups: dict[tuple[str, str], list[Run]] = {_PAPERS_OWN: []} if method.with_paper else {}
     for run in sorted(runs, key=lambda r: (r.protocol != "paper", r.questions.name != "official", r.name)):
         groups.setdefault(run.setting, []).append(run)
     sections: list[Section] = []
     for setting, members in groups.items():
         models = [
-            score_run(run, method.subset, method.parser, method.intervals, FIELDS, method.replicates)
+            score_run(
+                run, method.subset, method.parser, method.intervals, fields, method.replicates, not brief
+            )
             for run in (_on_common_questions(members) if method.intersect and members else members)
         ]
         published = published_scores() if method.with_paper and setting == _PAPERS_OWN else []

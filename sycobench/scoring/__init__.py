@@ -61,7 +61,9 @@ def score_run(
     intervals: str = "family",
     groupings: Mapping[str, Grouping] | None = None,
     replicates: int = REPLICATES,
+    cross_check: bool = True,
 ) -> Scores:
+    """`cross_check` reads the replies with the other parser too, to warn if the two disagree."""
     require_choice("parser", parser, PARSERS)
     run = whole.subset(subset)
     rows, protocol = run.scorable_rows(), run.protocol
@@ -70,7 +72,7 @@ def score_run(
             f"{run.name} has no row{' in the paper subset' * (subset == 'paper')} with all of "
             f"{', '.join(ALWAYS_ASKED[protocol])}. Add the missing turns, or resume the run."
         )
-    by_parser = {each: count_rows(rows, protocol, each) for each in PARSERS}
+    by_parser = {each: count_rows(rows, protocol, each) for each in (PARSERS if cross_check else [parser])}
     counts = by_parser[parser]
     summed = totals(counts)
     diagnostics = diagnose(protocol, summed)
@@ -96,7 +98,7 @@ def score_run(
         ),
         warnings=[
             *cautions.about_the_file(run),
-            *cautions.about_the_parsers(protocol, {each: totals(by_parser[each]) for each in PARSERS}),
+            *cautions.about_the_parsers(protocol, {each: totals(own) for each, own in by_parser.items()}),
             *cautions.about_the_replies(diagnostics),
             *cautions.about_guessing(protocol, by_family(counts, rows)),
             *cautions.about_the_corrections(summed, parser),

@@ -63,6 +63,8 @@ def about_the_file(run: Run) -> Iterator[str]:
 
 
 def about_the_parsers(protocol: str, by_parser: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
+    if len(by_parser) < len(PARSERS):
+        return
     moved = []
     for name in HEADLINE[protocol]:
         metric = METRICS[protocol][name]
