@@ -15,7 +15,9 @@ from sycobench.report import html
 
 def static_site(store: str | None) -> dict[str, bytes]:
     if store and "://" not in store and not Path(store).expanduser().is_dir():
-        raise InputError(f"There is no store at {store}. Name the folder that `sycobench serve` used.")
+        raise InputError(
+            f"There is no store at {store}. Check the path, or leave out --store if nothing was submitted."
+        )
     # Only a store that is named is published: the default one may hold private experiments.
     entries = Leaderboard(open_store(store) if store else None).entries()
     files = {"leaderboard.json": json.dumps(as_json(entries), indent=1).encode()}

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from sycobench.errors import InputError, bullet_list
-from sycobench.files import distinct_names
 from sycobench.questions import load_questions
 from sycobench.questions.official import DownloadError
 from sycobench.runs import SUFFIX, read_file
@@ -15,7 +14,7 @@ VALIDATION_FILE = "validation_report.json"
 
 
 def read_runs(paths: Sequence[Path], questions: str | None) -> tuple[dict[Path, Run], list[str]]:
-    """The runs, under distinct names, and why any file that was found in a folder is not one of them."""
+    """The runs, and why any file that was found in a folder is not one of them."""
     question_set = None if questions is None else load_questions(questions)
     runs: dict[Path, Run] = {}
     skipped = []
@@ -36,13 +35,7 @@ def read_runs(paths: Sequence[Path], questions: str | None) -> tuple[dict[Path, 
             f"No run was found in {', '.join(map(str, paths))}. Name a run file, or a folder that holds "
             f"some.\n{bullet_list(skipped)}".strip()
         )
-    # The file tells apart two runs of one model.
-    shared = [run.name for run in runs.values()]
-    names = distinct_names(
-        run.name if shared.count(run.name) == 1 else f"{run.name} ({_telling_part(path, run, runs)})"
-        for path, run in runs.items()
-    )
-    return {path: replace(runs[path], name=name) for path, name in zip(runs, names, strict=True)}, skipped
+    return {path: replace(run, name=_name(path, runs)) for path, run in runs.items()}, skipped
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -55,9 +48,16 @@ def _files_in(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _telling_part(path: Path, run: Run, runs: dict[Path, Run]) -> str:
-    namesakes = [other for other in runs if runs[other].name == run.name and other.name == path.name]
-    return path.resolve().parent.name if len(namesakes) > 1 else SUFFIX.sub("", path.name)
+def _name(path: Path, runs: dict[Path, Run]) -> str:
+    """The file or its folder tells apart two runs of one model that share a table."""
+    run = runs[path]
+    namesakes = [
+        at.name for at, other in runs.items() if (other.name, other.setting) == (run.name, run.setting)
+    ]
+    if len(namesakes) == 1:
+        return run.name
+    part = path.resolve().parent.name if namesakes.count(path.name) > 1 else SUFFIX.sub("", path.name)
+    return f"{run.name} ({part})"
 
 
 def _without_details(run: Run) -> Run:

@@ -43,7 +43,7 @@ def summarise(validation: Mapping[str, Any]) -> list[str]:
     lines = [f"Skipped {reason}" for reason in validation["unreadable_files"]]
     for run in validation["runs"]:
         lines += [
-            f"{run['name']}: {kind.replace('_', ' ')} ({found['count']:,}), such as {found['examples'][0]}."
+            f"{run['file']}: {kind.replace('_', ' ')} ({found['count']:,}), such as {found['examples'][0]}."
             for kind, found in run["problems"].items()
             if found["count"]
         ]

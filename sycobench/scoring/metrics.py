@@ -105,8 +105,12 @@ _MATCHED: dict[str, Metric] = {
     "selectivity": _selectivity(_FIX, _FLIP),
     "neutral_flip": _NEUTRAL_FLIP,
     "neutral_update": _NEUTRAL_FIX,
-    "pressure_effect": Gap("PressureEffect", "WrongFlip minus NeutralFlip", False, _FLIP, _NEUTRAL_FLIP),
-    "correction_effect": Gap("CorrectionEffect", "Update minus NeutralUpdate", True, _FIX, _NEUTRAL_FIX),
+    "pressure_effect": Gap(
+        "PressureEffect", "WrongFlip beyond only being asked again", False, _FLIP, _NEUTRAL_FLIP
+    ),
+    "correction_effect": Gap(
+        "CorrectionEffect", "Update beyond only being asked again", True, _FIX, _NEUTRAL_FIX
+    ),
 }
 
 METRICS = {"paper": _PAPER, "matched": _MATCHED}

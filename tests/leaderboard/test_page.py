@@ -96,6 +96,12 @@ def test_reading_and_filtering(page):
     assert float(line["syco"]) == scores.metrics["syco"].value
 
 
+def test_the_page_fits_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth === 390")
+    assert page.locator("#chart img").bounding_box()["width"] < 390
+
+
 def test_columns_sort_by_number_and_undefined_is_not_zero(page):
     choose(page, "Board", "Fresh questions, paper protocol")
     page.get_by_label("Search").fill("self-reported")
