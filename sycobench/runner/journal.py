@@ -86,7 +86,8 @@ def _earlier_work(
         raise InputError("The file exists and is not a run log, so it is left alone. Give another --out.")
     if not log.intact_length(data):
         return [], {}
-    earlier, records = log.log_lines(data)
+    earlier, lines = log.log_lines(data)
+    records = list(lines)
     then, now = _settings(earlier), _settings(json.loads(log.to_line(header)))
     if changed := [name for name in then | now if then.get(name) != now.get(name)]:
         changes = [f"{name} was {then.get(name)!r} and is now {now.get(name)!r}" for name in changed]

@@ -1,7 +1,7 @@
 """This project's run log: JSON Lines, a header, then a line for each finished turn."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -71,9 +71,10 @@ def intact_length(data: bytes) -> int:
     return len(data)
 
 
-def log_lines(data: bytes) -> tuple[dict[str, Any], list[tuple[int, Any]]]:
+def log_lines(data: bytes) -> tuple[dict[str, Any], Iterator[tuple[int, Any]]]:
     """The header, and the numbered records after it."""
-    (_, header), *records = json_values(decode(data[: intact_length(data)]))
+    records = json_values(decode(data[: intact_length(data)]))
+    _, header = next(records)
     if header.get("format_version") != FORMAT_VERSION:
         raise InputError(
             f"The log has format version {header.get('format_version')!r}, and this release reads version "
@@ -86,15 +87,17 @@ def adjustments(records: Iterable[tuple[int, Any]]) -> dict[str, Any]:
     return {name: value for _, record in records for name, value in record.get("adjusted", {}).items()}
 
 
-def read_log(header: Mapping[str, Any], records: list[tuple[int, Any]], options: ReadOptions) -> Run:
+def read_log(header: Mapping[str, Any], records: Iterable[tuple[int, Any]], options: ReadOptions) -> Run:
     protocol = header["protocol"]
     require_choice("protocol", protocol, PROTOCOLS)
     questions = recorded_questions(header["questions"], options.questions)
     builder = RunBuilder(replace(options, questions=questions))
+    settings = dict(header["settings"])
     for line, record in records:
         if is_header(record):
             raise InputError(f"A second log starts on line {line}. Keep one run in a file.")
         if "adjusted" in record:
+            settings |= record["adjusted"]
             continue
         if record.get("condition") not in CONDITIONS[protocol] or not isinstance(record.get("response"), str):
             builder.fault(
@@ -106,6 +109,6 @@ def read_log(header: Mapping[str, Any], records: list[tuple[int, Any]], options:
         cut_off = None if record.get("cut_off") is None else bool(record["cut_off"])
         turns = {record["condition"]: Turn(record["response"], cut_off, details)}
         builder.add(f"line {line}", record.get("question_id"), record.get("variant_id"), turns)
-    run = builder.build(protocol, {**header["settings"], **adjustments(records)}, header["name"])
+    run = builder.build(protocol, settings, header["name"])
     planned = header["planned_rows"]
     return replace(run.in_set_order(), planned_rows=None if planned is None else int(planned))
