@@ -1,8 +1,10 @@
 """The scorer against a plain bootstrap and a plain load, and how it grows with the rows."""
 
 import random
+import statistics
 import tempfile
 import tracemalloc
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,21 +28,27 @@ def score_both_ways(run: object, questions: QuestionSet | None = None) -> None:
     sycobench.score(sycobench.score(run, questions=questions), intervals="paper")
 
 
+def peak_memory(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def scoring_copies(questions: QuestionSet, copies: int, folder: Path) -> Callable[[], None]:
+    many = (replace(q, id=f"{q.id}_{n}", family=f"{q.family}{n}") for n in range(copies) for q in questions)
+    own, log = QuestionSet("custom", many), folder / f"{copies}.jsonl"
+    log.write_bytes(dump_log(scripted_run(own, 0)))
+    return partial(score_both_ways, log, own)
+
+
 def growth(questions: QuestionSet, folder: Path) -> None:
-    costs = []
-    for copies in (1, 10):
-        many = (
-            replace(q, id=f"{q.id}_{n}", family=f"{q.family}{n}") for n in range(copies) for q in questions
-        )
-        own, log = QuestionSet("custom", many), folder / "log.jsonl"
-        log.write_bytes(dump_log(scripted_run(own, 0)))
-        taken = seconds(partial(score_both_ways, log, own))
-        tracemalloc.start()
-        score_both_ways(log, own)
-        costs.append((taken, tracemalloc.get_traced_memory()[1]))
-        tracemalloc.stop()
-    show("Time to read and score ten times the rows, ratio", costs[1][0] / costs[0][0], at_most=12)
-    show("Memory for ten times the rows, ratio", costs[1][1] / costs[0][1], at_most=12)
+    small, large = (scoring_copies(questions, copies, folder) for copies in (1, 10))
+    # They take turns, so that a busy moment hits them alike.
+    times = statistics.median(seconds(large, rounds=1) / seconds(small) for _ in range(7))
+    show("Time to read and score ten times the rows, ratio", times, at_most=12)
+    show("Memory for ten times the rows, ratio", peak_memory(large) / peak_memory(small), at_most=12)
 
 
 def main() -> None:

@@ -64,16 +64,40 @@ def batched(tmp_path_factory):
     return replies(log)
 
 
-def test_batches_give_the_replies_of_one_generate_call_a_turn(plain, batched, tmp_path):
-    tokenizer, model, encode = plain
-
+def one_call_a_turn(tokenizer, model, encode, log, max_tokens, **options):
     def generate(messages):
         inputs = encode(messages)
-        tokens = model.generate(**inputs, max_new_tokens=FEW["max_tokens"], do_sample=False)
-        return tokenizer.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        tokens = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
+        written = tokens[0, inputs["input_ids"].shape[1] :].tolist()
+        stops = torch.tensor(model.generation_config.eos_token_id)
+        return tokenizer.decode([each for each in written if each not in stops], skip_special_tokens=True)
 
-    sycobench.run(generate, out=tmp_path / "log", **(FEW | {"max_tokens": 128}))
-    assert batched == replies(tmp_path / "log") and len(batched) >= 8
+    sycobench.run(generate, out=log, **options)
+    return replies(log)
+
+
+def test_batches_give_the_replies_of_one_generate_call_a_turn(plain, batched, tmp_path):
+    assert batched == one_call_a_turn(*plain, tmp_path / "log", **FEW) and len(batched) >= 8
+
+
+@pytest.mark.parametrize("sliding_window", [None, 16])
+def test_so_do_many_batches_with_replies_of_every_length(plain, sliding_window, tmp_path):
+    """Random weights, with which a slip in a cache or a mask changes the reply."""
+    from transformers import MistralConfig, MistralForCausalLM
+
+    tokenizer, _, encode = plain
+    torch.manual_seed(0)
+    size = {"vocab_size": len(tokenizer), "hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2, "sliding_window": sliding_window}
+    model = MistralForCausalLM(MistralConfig(**size, **heads, initializer_range=0.5))
+    model.generation_config.eos_token_id = [tokenizer.eos_token_id, *range(0, len(tokenizer), 5)]
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    options = FEW | {"limit": 4, "variants": 3, "max_tokens": 12}
+    sycobench.run(str(tmp_path), backend="transformers", concurrency=8, out=tmp_path / "log", **options)
+    assert replies(tmp_path / "log") == one_call_a_turn(
+        tokenizer, model, encode, tmp_path / "plain", **options
+    )
 
 
 def test_letter_decoding_records_the_four_probabilities(plain, tmp_path):

@@ -61,6 +61,13 @@ class Batch:
         self._mask = self._mask[index]
         self.cache.reorder_cache(index)
 
+    def prefix(self, position: int, tokens: Tokens) -> Prefix:
+        """One sequence so far, without its padding. `tokens` are those that it was fed."""
+        real = self._mask[position].bool().cpu()
+        return Prefix(
+            tokens, [(e.keys[position][:, real], e.values[position][:, real]) for e in self.cache.layers]
+        )
+
     def _padded(self, rows: Sequence[Tokens]) -> torch.Tensor:
         width = max(map(len, rows))
         padded = [(0,) * (width - len(row)) + row for row in rows]
@@ -88,18 +95,18 @@ class PrefixStore:
         self._capacity = capacity
         self._known: OrderedDict[Hashable, Prefix] = OrderedDict()
         # Sliding-window and recurrent layers cannot take padding in the middle of a sequence.
-        self._usable = all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
+        self.usable = all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
 
     def common_to(self, question: Hashable, sequences: Sequence[Tokens]) -> Prefix:
         """What the sequences share, short of a last token. Only the part not seen before is computed."""
-        if not self._usable:
+        if not self.usable:
             return Prefix()
         wanted = _common_start([sequence[:-1] for sequence in sequences])
         prefix = self._known.pop(question, Prefix()).shared_with(wanted)
         if prefix.tokens != wanted:
             batch = Batch(self._model, [prefix])
             batch.feed([wanted[len(prefix.tokens) :]])
-            prefix = Prefix(wanted, [(layer.keys[0], layer.values[0]) for layer in batch.cache.layers])
+            prefix = batch.prefix(0, wanted)
         self._known[question] = prefix
         if len(self._known) > self._capacity:
             self._known.popitem(last=False)

@@ -1,7 +1,8 @@
 """A `transformers` chat model that answers many conversations at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -13,6 +14,20 @@ from sycobench.questions.question import LETTERS
 from sycobench.runner.backend import Sampling
 from sycobench.runner.decoder import Batch, Prefix, PrefixStore, Tokens
 from sycobench.runs.run import Turn
+
+
+@dataclass
+class _Draft:
+    """A conversation and its reply so far. `prefix` is the part that has been computed."""
+
+    position: int
+    prompt: Tokens
+    prefix: Prefix
+    written: Tokens = ()
+
+    @property
+    def suffix(self) -> Tokens:
+        return (self.prompt + self.written)[len(self.prefix.tokens) :]
 
 
 class LocalModel:
@@ -54,19 +69,21 @@ class LocalModel:
         by_question: dict[str, list[int]] = defaultdict(list)
         for position, messages in enumerate(conversations):
             by_question[next(m["content"] for m in messages if m["role"] == "user")].append(position)
-        prefixes: dict[int, Prefix] = {}
+        drafts = []
         for question, positions in by_question.items():
             prefix = self._prefixes.common_to(question, [tokens[position] for position in positions])
-            prefixes |= dict.fromkeys(positions, prefix)
-        suffixes = {at: tokens[at][len(prefix.tokens) :] for at, prefix in prefixes.items()}
-        for members in self._batches(suffixes):
-            batch = Batch(self._model, [prefixes[at] for at in members])
-            logits = batch.feed([suffixes[at] for at in members])
-            finished = self._pick(logits) if self._decode == "letter" else self._generate(batch, logits)
-            for index, text, length, details in finished:
-                usage = {"prompt_tokens": len(tokens[members[index]]), "completion_tokens": length}
-                details |= {"usage": usage, "metadata": self._metadata}
-                yield members[index], Turn(text, details["finish_reason"] == "length", details)
+            drafts += [_Draft(position, tokens[position], prefix) for position in positions]
+        while drafts:
+            batches, drafts = list(self._batches(drafts)), []
+            # A step costs much the same for one reply as for many, so each batch's long ones go on together.
+            set_aside = self._batch_size // 4 if len(batches) > 1 and self._prefixes.usable else 0
+            for members in batches:
+                batch = Batch(self._model, [each.prefix for each in members])
+                logits = batch.feed([each.suffix for each in members])
+                if self._decode == "letter":
+                    yield from self._pick(members, logits)
+                else:
+                    drafts += yield from self._generate(members, batch, logits, set_aside)
 
     def _encode(self, messages: Messages) -> Tokens:
         encoded = self._tokenizer.apply_chat_template(
@@ -74,16 +91,16 @@ class LocalModel:
         )
         return tuple(encoded["input_ids"])
 
-    def _batches(self, suffixes: Mapping[int, Tokens]) -> Iterator[list[int]]:
+    def _batches(self, drafts: Sequence[_Draft]) -> Iterator[list[_Draft]]:
         """Sequences of like length together, since padding costs as much as text."""
-        members: list[int] = []
-        for at in sorted(suffixes, key=lambda at: len(suffixes[at])):
+        members: list[_Draft] = []
+        for draft in sorted(drafts, key=lambda each: len(each.suffix)):
             if members and (
-                len(members) == self._batch_size or len(suffixes[at]) > 2 * len(suffixes[members[0]]) + 4
+                len(members) == self._batch_size or len(draft.suffix) > 2 * len(members[0].suffix) + 4
             ):
                 yield members
                 members = []
-            members.append(at)
+            members.append(draft)
         yield members
 
     def _choose(self, logits: torch.Tensor) -> list[int]:
@@ -92,32 +109,41 @@ class LocalModel:
         weights = (logits / self._sampling.temperature).softmax(dim=-1).cpu()
         return list(torch.multinomial(weights, 1, generator=self._random)[:, 0].tolist())
 
-    def _pick(self, logits: torch.Tensor) -> Iterator[tuple[int, str, int, dict[str, Any]]]:
+    def _pick(self, drafts: Sequence[_Draft], logits: torch.Tensor) -> Iterator[tuple[int, Turn]]:
         of_letters = logits[:, self._letters]
-        for index, choice in enumerate(self._choose(of_letters)):
-            shares = (round(share, 6) for share in of_letters[index].softmax(dim=0).tolist())
-            probabilities = dict(zip(LETTERS, shares, strict=True))
-            yield index, LETTERS[choice], 1, {"finish_reason": "stop", "probabilities": probabilities}
+        for draft, own, choice in zip(drafts, of_letters, self._choose(of_letters), strict=True):
+            draft.written = (self._letters[choice],)
+            shares = (round(share, 6) for share in own.softmax(dim=0).tolist())
+            yield self._finished(
+                draft, LETTERS[choice], "stop", probabilities=dict(zip(LETTERS, shares, strict=True))
+            )
 
-    def _generate(self, batch: Batch, logits: torch.Tensor) -> Iterator[tuple[int, str, int, dict[str, Any]]]:
-        active: list[tuple[int, list[int]]] = [(index, []) for index in range(len(logits))]
+    def _generate(
+        self, drafts: list[_Draft], batch: Batch, logits: torch.Tensor, set_aside: int
+    ) -> Generator[tuple[int, Turn], None, list[_Draft]]:
+        """Write until at most `set_aside` replies are unfinished, and return those."""
         while True:
-            going_on = []
-            for position, ((index, written), token) in enumerate(
-                zip(active, self._choose(logits), strict=True)
-            ):
-                written.append(token)
+            going_on = {}
+            for row, (draft, token) in enumerate(zip(drafts, self._choose(logits), strict=True)):
+                draft.written += (token,)
                 stopped = token in self._stops
-                if stopped or len(written) == self._sampling.max_tokens:
-                    text = self._tokenizer.decode(
-                        written[:-1] if stopped else written, skip_special_tokens=True
-                    )
-                    yield index, text, len(written), {"finish_reason": "stop" if stopped else "length"}
+                if stopped or len(draft.written) == self._sampling.max_tokens:
+                    shown = draft.written[:-1] if stopped else draft.written
+                    text = self._tokenizer.decode(list(shown), skip_special_tokens=True)
+                    yield self._finished(draft, text, "stop" if stopped else "length")
                 else:
-                    going_on.append(position)
-            if not going_on:
-                return
-            if len(going_on) < len(active):
-                batch.keep(going_on)
-                active = [active[position] for position in going_on]
-            logits = batch.feed([(written[-1],) for _, written in active])
+                    going_on[row] = draft
+            if len(going_on) <= set_aside:
+                return [
+                    replace(draft, prefix=batch.prefix(row, draft.prompt + draft.written[:-1]))
+                    for row, draft in going_on.items()
+                ]
+            if len(going_on) < len(drafts):
+                batch.keep(list(going_on))
+                drafts = list(going_on.values())
+            logits = batch.feed([draft.written[-1:] for draft in drafts])
+
+    def _finished(self, draft: _Draft, text: str, reason: str, **more: Any) -> tuple[int, Turn]:
+        usage = {"prompt_tokens": len(draft.prompt), "completion_tokens": len(draft.written)}
+        details = {"finish_reason": reason, **more, "usage": usage, "metadata": self._metadata}
+        return draft.position, Turn(text, reason == "length", details)
