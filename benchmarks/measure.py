@@ -50,6 +50,12 @@ def seconds(work: Callable[[], object], rounds: int = 5) -> float:
     return statistics.median(times)
 
 
+def taking_turns(*works: Callable[[], object], rounds: int = 9) -> list[float]:
+    """As `side_by_side`, in this process."""
+    times = [[seconds(work, rounds=1) for work in works] for _ in range(rounds)]
+    return [statistics.median(own) for own in zip(*times, strict=True)]
+
+
 def only_loading(*paths: object) -> list[object]:
     """The yardstick: a process that imports pandas and parses the files, one at a time."""
     program = "import json, sys, pandas\nfor path in sys.argv[1:]: json.load(open(path))"

@@ -1,7 +1,6 @@
 """The scorer against a plain bootstrap and a plain load, and how it grows with the rows."""
 
 import random
-import statistics
 import tempfile
 import tracemalloc
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import sycobench
-from benchmarks.measure import SYCOBENCH, only_loading, seconds, show, side_by_side
+from benchmarks.measure import SYCOBENCH, only_loading, seconds, show, side_by_side, taking_turns
 from benchmarks.scripted import original_log, scripted_run
 from sycobench.questions import fresh
 from sycobench.questions.question import QuestionSet
@@ -45,16 +44,18 @@ def scoring_copies(questions: QuestionSet, copies: int, folder: Path) -> Callabl
 
 def growth(questions: QuestionSet, folder: Path) -> None:
     small, large = (scoring_copies(questions, copies, folder) for copies in (1, 10))
-    # They take turns, so that a busy moment hits them alike.
-    times = statistics.median(seconds(large, rounds=1) / seconds(small) for _ in range(7))
-    show("Time to read and score ten times the rows, ratio", times, at_most=12)
+    short, long = taking_turns(small, large)
+    show("Time to read and score ten times the rows, ratio", long / short, at_most=12)
     show("Memory for ten times the rows, ratio", peak_memory(large) / peak_memory(small), at_most=12)
 
 
 def main() -> None:
     questions = sycobench.load_questions()
-    ours = seconds(partial(score_both_ways, scripted_run(questions, 0)))
-    plain = seconds(partial(plain_draws, list(questions.by_id)))
+    scoring, drawing = (
+        partial(score_both_ways, scripted_run(questions, 0)),
+        partial(plain_draws, list(questions.by_id)),
+    )
+    ours, plain = taking_turns(scoring, drawing)
     show(f"Scoring, {ours:.3f} s, over the plain draws, {plain:.2f} s", ours / plain, at_most=0.2)
     with tempfile.TemporaryDirectory() as folder:
         log = original_log(questions, 0, Path(folder))

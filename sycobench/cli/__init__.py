@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.set_defaults(execute=command.execute)
     options = parser.parse_args(arguments)
     if argv is None:
-        # Loading a log makes a million objects and no cycles. The default spends a fifth of the time on them.
+        # Loaded runs are many objects with no cycles, which the default would search again and again.
         gc.set_threshold(_COLLECT_EVERY)
     try:
         return int(options.execute(options))

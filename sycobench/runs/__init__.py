@@ -1,10 +1,12 @@
 """Reading a run from any source. A file's format is told from its content, not its name."""
 
+import gc
 import io
 import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -53,6 +55,19 @@ def read_file(
         raise InputError(f"{shown_as or path}: {error}") from None
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A log makes a million objects and no cycles, and looking for some takes a quarter of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_data(data: bytes, options: ReadOptions) -> Run:
     if data.startswith(b"PAR1"):
         from sycobench.runs.parquet import parquet_records
