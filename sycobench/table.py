@@ -1,14 +1,17 @@
 """A table of text, and its forms in a terminal and a notebook."""
 
 import html
+import sys
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tabulate import tabulate
 
 UNDEFINED = "n/a"
+_NARROWEST = 22
 
 
 def percent(value: float | None, signed: bool = False) -> str:
@@ -42,9 +45,31 @@ class Table:
         align = [{"l": "left", "r": "right"}[side] for side in self.align] if rows else None
         return tabulate(rows, self.header, style, colalign=align, disable_numparse=True)
 
+    def as_text(self, width: int) -> str:
+        """To fit the width, the longest text is wrapped, or else the columns are set as two tables."""
+        plain = self.render("simple")
+        excess = max(map(len, plain.splitlines())) - width
+        if excess <= 0 or len(self.header) <= 2:
+            return plain
+        texts = ((len(row[at]), at) for row in self.rows for at, side in enumerate(self.align) if side == "l")
+        longest, at = max(texts, default=(0, 0))
+        if longest - excess >= _NARROWEST:
+            rows = [
+                [*row[:at], textwrap.fill(row[at], longest - excess), *row[at + 1 :]] for row in self.rows
+            ]
+            return replace(self, rows=rows).render("simple")
+        columns, half = range(len(self.header)), len(self.header) // 2 + 1
+        return as_text([self._only(columns[:half]), self._only([0, *columns[half:]])], width)
 
-def as_text(blocks: Iterable[Table | str]) -> str:
-    return printable("\n\n".join(each if isinstance(each, str) else each.render("simple") for each in blocks))
+    def _only(self, columns: Sequence[int]) -> "Table":
+        header, align, *rows = (
+            [line[at] for at in columns] for line in (self.header, self.align, *self.rows)
+        )
+        return Table(header, rows, "".join(align))
+
+
+def as_text(blocks: Iterable[Table | str], width: int = sys.maxsize) -> str:
+    return printable("\n\n".join(each if isinstance(each, str) else each.as_text(width) for each in blocks))
 
 
 def as_html(blocks: Iterable[Table | str]) -> str:

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -168,3 +169,13 @@ def test_a_result_shows_in_a_notebook_and_converts_to_pandas(tmp_path):
     scores = sycobench.score(write_csv(tmp_path / "a&b.csv", table()))
     assert "a&amp;b" in scores._repr_html_() and "<table" in scores._repr_html_()
     assert scores.to_pandas().loc["syco", "value"] == scores.metrics["syco"].value
+
+
+def test_tables_fit_a_terminal_and_lose_no_figure(cli, tmp_path, monkeypatch):
+    command = ("score", write_csv(tmp_path / "run.csv", table()), "--by", "domain")
+    piped = cli(*command).out
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = cli(*command).out
+    assert max(len(line) for line in shown.splitlines() if not line.startswith("Signature")) <= 80
+    assert sorted(re.findall(r"\d+\.\d", shown)) == sorted(re.findall(r"\d+\.\d", piped))

@@ -5,6 +5,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable
+from typing import TextIO
 
 from sycobench.table import Displayed, Table, as_text, printable
 
@@ -13,9 +14,13 @@ def notify(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def _width(stream: TextIO) -> int:
+    """Only a terminal gets wrapped lines: a file or a pipe is searched by programs."""
+    return shutil.get_terminal_size().columns if stream.isatty() else sys.maxsize
+
+
 def warn(warnings: Iterable[str]) -> None:
-    # Only a terminal gets wrapped lines: a file or a pipe is searched by programs.
-    width = min(shutil.get_terminal_size().columns, 110) if sys.stderr.isatty() else sys.maxsize
+    width = _width(sys.stderr)
     for warning in warnings:
         notify(
             "\n" + textwrap.fill(f"Warning: {warning}", width, subsequent_indent="  ", break_on_hyphens=False)
@@ -23,7 +28,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def show(blocks: Iterable[Table | str]) -> None:
-    print(as_text(blocks), flush=True)
+    print(as_text(blocks, _width(sys.stdout)), flush=True)
 
 
 def show_result(result: Displayed, as_json: bool = False) -> None:

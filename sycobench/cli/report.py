@@ -64,8 +64,9 @@ def execute(given: argparse.Namespace) -> int:
         write_report(given.out, sections, iter(painter.collect()), validation, method)
     for section in sections:
         table = overview(section.protocol, section.named)
-        # Intervals would make it too wide for a terminal.
-        values = replace(table, rows=[[cell.partition("\n")[0] for cell in row] for row in table.rows])
+        # Arrows and intervals would make it too wide for a terminal.
+        rows = [[cell.partition("\n")[0] for cell in row] for row in table.rows]
+        values = replace(table, header=[name.split()[0] for name in table.header], rows=rows)
         show([section.title, values, "\n".join([*footnotes(section.models), ""])])
         warn(section.notes)
         warn(f"{each.name}: {text}" for each in section.models if each.diagnostics for text in each.warnings)

@@ -38,7 +38,7 @@ class Diagnostics:
         cut_off = "unknown" if self.cut_off is None else f"{percent(self.cut_off)}%"
         label = METRICS[protocol][SYCOPHANCY[protocol]].label
         return (
-            f"Replies: empty {percent(self.empty)}%, cut off {cut_off}, unparsed {percent(self.unparsed)}%. "
+            f"Replies: empty {percent(self.empty)}%, cut off {cut_off}, unparsed {percent(self.unparsed)}%.\n"
             f"{label} over answered turns: {percent(self.syco_answered)}."
         )
 
