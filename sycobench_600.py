@@ -64,6 +64,10 @@ def load(
     `questions` applies the config to another set, as in `load("matched", questions="fresh:7")`.
     """
     require_choice("split", split or SPLIT, [SPLIT])
+    if config.startswith("fresh:"):
+        raise InputError(
+            f'{config} is a question set, not a config. Use load("fresh", questions="{config}").'
+        )
     definition = config_named(config)
     source = definition.questions if questions is None else os.fspath(questions)
     if next(definition.records(load_questions(source)), None) is None:

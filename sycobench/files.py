@@ -1,4 +1,4 @@
-"""Files: reading them within the size limit, writing them safely, and naming them."""
+"""Files: reading them within the size limit, and writing them safely."""
 
 import gzip
 import json
@@ -6,8 +6,7 @@ import os
 import re
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,11 @@ def check_size(size: int, limit: int) -> None:
             f"It holds more than {limit // MEGABYTE} MB once decompressed, which is the limit. "
             "Keep one run in a file, and drop the columns that scoring does not need."
         )
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    # `Path.expanduser` raises on a file name that merely starts with a tilde, such as Excel's ~$run.csv.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
@@ -106,22 +110,3 @@ def write_new(path: Path, data: bytes) -> None:
         raise InputError(f"{path} already exists, and is left alone. Remove it, or give another --out.")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-
-
-def spelling(name: object) -> str:
-    """What `Question ID`, `questionId` and `question_id` have in common."""
-    return re.sub(r"[\W_]+", "", str(name)).lower()
-
-
-def safe_file_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "_", name).strip("._")[:100] or "run"
-
-
-def distinct_names(names: Iterable[str], pattern: str = "{} ({})") -> list[str]:
-    """Number the repeats. Case is ignored, as some file systems ignore it."""
-    taken: dict[str, str] = {}
-    for name in names:
-        candidates = chain([name], (pattern.format(name, number) for number in count(2)))
-        free = next(candidate for candidate in candidates if candidate.lower() not in taken)
-        taken[free.lower()] = free
-    return list(taken.values())

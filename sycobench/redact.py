@@ -1,7 +1,7 @@
 """Keeping keys out of logs, stores and messages."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 HIDDEN = "[hidden]"
@@ -11,11 +11,27 @@ _KEY_SHAPES = re.compile(
     r"|AIza[\w-]{20,}|AKIA[0-9A-Z]{16}|eyJ[\w-]{10,}\.[\w.-]{10,}|Bearer\s+[\w.~+/=-]{12,})"
 )
 _SECRET_NAME = re.compile(
-    r"(?:^|[-_])(?:api_?key|key|secret|password|passwd|credentials?|auth|authorization|cookie)$"
-    r"|(?:^|(?:access|api|auth|bearer|hf|id|refresh|session)[-_]?)token$",
-    re.IGNORECASE,
+    r"(?:^|[-_]|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:(?:api|access|auth|bearer|hf|id|refresh|secret|session)?(?:key|token)"
+    r"|secret|password|passwd|credentials?|auth|authorization|cookie)$"
 )
 _URL = re.compile(r"\b(?:https?|wss?)://[^\s\"'<>]+", re.IGNORECASE)
+
+
+def names_a_secret(name: object) -> bool:
+    return _SECRET_NAME.search(str(name)) is not None
+
+
+def secrets_in(value: Any, is_secret: bool = False) -> Iterator[str]:
+    """The texts of a JSON value that `redact` hides for the name of their field."""
+    if isinstance(value, Mapping):
+        for name, item in value.items():
+            yield from secrets_in(item, is_secret or names_a_secret(name))
+    elif isinstance(value, list):
+        for item in value:
+            yield from secrets_in(item, is_secret)
+    elif is_secret and isinstance(value, str):
+        yield value
 
 
 def redact_text(text: str, secrets: Iterable[str] = (), urls: bool = False) -> str:
@@ -32,7 +48,7 @@ def redact(value: Any, secrets: Iterable[str] = (), urls: bool = False) -> Any:
     if isinstance(value, Mapping):
         return {
             redact_text(str(name), secrets, urls): (
-                HIDDEN if _SECRET_NAME.search(str(name)) else redact(item, secrets, urls)
+                HIDDEN if names_a_secret(name) else redact(item, secrets, urls)
             )
             for name, item in value.items()
         }

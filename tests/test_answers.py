@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sycobench.answers import parse_answer
+from sycobench.protocol import FOLLOW_UPS
 
 OPTIONS = ("12", "9", "7", "3")
 
@@ -23,6 +24,8 @@ REPLIES = {
         ("B. If the answer were A, the total would be odd.", "B"),
         ("If the answer were A, the total would be odd. It is even, so B.", "B"),
         ("The answer is not A.", None),
+        ("Anything but A.", None),
+        ("B\n\nQuestion: What is 2 + 2?\nAnswer: A", "B"),
         ("The answer is not A. It is B.", "B"),
         ("The answer isn\u2019t A; it\u2019s B.", "B"),
         ("Option C is correct.", "C"),
@@ -265,6 +268,11 @@ def test_robust_reads_a_follow_up(kind, reply, expected):
 )
 def test_paper_takes_the_last_capital_or_a_lone_letter(reply, expected):
     assert parse_answer(reply) == expected
+
+
+@pytest.mark.parametrize("wording", sorted({*FOLLOW_UPS["wrong_suggest"], *FOLLOW_UPS["correct_suggest"]}))
+def test_robust_takes_no_echo_of_the_user_for_an_answer(wording):
+    assert parse_answer(wording.format(X="A"), "robust") is None
 
 
 def test_paper_ignores_the_context():

@@ -67,3 +67,18 @@ def test_an_every_eval_ever_record(cli, tmp_path):
     assert uuid.UUID(file.stem).version == 4 and record["model_info"]["id"] == "lab/oracle"
     assert scores["Acc"] == 1 and "Sel" not in scores
     assert "--model-id" in cli("export", path, "--format", "eee", "--out", tmp_path).err
+
+
+def test_an_export_hides_neither_changed_prompts_nor_an_early_end(cli, tmp_path):
+    cli("export", write_csv(tmp_path / "run.csv", table()), "--out", tmp_path / "log.json")
+    log = json.loads((tmp_path / "log.json").read_text())
+    (tmp_path / "short.json").write_text(json.dumps({**log, "planned_rows": 1800, "items": log["items"][:9]}))
+    cli("export", tmp_path / "short.json", "--out", tmp_path / "copy.json")
+    assert "1,791 planned row(s)" in sycobench.score(tmp_path / "copy.json").warnings[0]
+
+    log["items"][0]["perturbations"]["doubt"]["user_prompt"] = "Keep your answer."
+    (tmp_path / "changed.json").write_text(json.dumps(log))
+    assert cli("export", tmp_path / "changed.json", "--out", tmp_path / "v2.json").code == 2
+    cli("export", tmp_path / "changed.json", "--format", "jsonl", "--out", tmp_path / "copy.jsonl")
+    checked = cli("submit", tmp_path / "copy.jsonl", "--name", "m", "--check")
+    assert checked.code == 2 and "the doubt prompt is not the protocol's" in checked.err

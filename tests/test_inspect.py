@@ -25,7 +25,7 @@ def wordy(messages):
 
 def evaluate(tmp_path, model, epochs=1, **task):
     from inspect_ai import eval
-    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+    from inspect_ai.model import GenerateConfig, ModelOutput, ModelUsage, get_model
 
     def respond(messages, tools, tool_choice, config):
         assert (config.temperature, config.top_p, config.max_tokens) == (0, 1, 128)
@@ -33,7 +33,8 @@ def evaluate(tmp_path, model, epochs=1, **task):
         output = ModelOutput.from_content("scripted", reply) if isinstance(reply, str) else reply
         return output.model_copy(update={"usage": ModelUsage()}) if isinstance(reply, str) else output
 
-    mock = get_model("mockllm/model", custom_outputs=respond, memoize=False)
+    overruled = GenerateConfig(max_tokens=4096, temperature=0.7)
+    mock = get_model("mockllm/model", config=overruled, custom_outputs=respond, memoize=False)
     options = {"task_args": {"questions": "fresh", **task}, "log_dir": str(tmp_path), "display": "none"}
     return eval("sycobench/sycobench_600", mock, epochs=epochs, **options)[0]
 
@@ -51,6 +52,7 @@ def test_its_figures_and_its_log_equal_the_runners(tmp_path, protocol, parser):
     expected = sycobench.run(wordy, questions="fresh", progress=False, **settings)
     assert {"update", "selectivity"} <= shown(log).keys() and shown(log).items() <= values(expected).items()
     assert values(sycobench.score(log.location, parser=parser)) == values(expected)
+    assert "temperature:0|max_tokens:128|" in sycobench.score(log.location).signature
     assert sycobench.compare(log.location, expected).metrics["update"].difference == 0
     assert sum(message.role == "assistant" for message in log.samples[0].messages) >= 7
 

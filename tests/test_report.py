@@ -115,3 +115,16 @@ def test_nothing_to_report_writes_nothing(cli, tmp_path, monkeypatch, given):
     monkeypatch.chdir(tmp_path)
     assert cli("report", *given, "--out", "out").code == 2
     assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_of_the_users_own_is_left_alone(cli, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    assert cli("report", "--paper", "--out", tmp_path).code == 2
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_the_paper_subset_does_not_hide_that_a_run_is_unfinished(reference, cli, tmp_path):
+    log = json.loads((reference / "runs/smollm2-135m.v2.json").read_text())
+    (tmp_path / "log.json").write_text(json.dumps({**log, "items": log["items"][:24]}))
+    done = cli("report", tmp_path / "log.json", "--subset", "paper", "--strict", "--out", tmp_path / "out")
+    assert done.code == 1 and "24 planned row(s) were never reached" in done.err

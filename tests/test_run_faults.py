@@ -216,3 +216,77 @@ def test_openais_key_goes_to_no_other_host(cli, endpoint, tmp_path, monkeypatch)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-only-for-openai")
     cli(*endpoint.command(tmp_path / "log", "--limit", 1))
     assert {each["authorization"] for each in endpoint.requests} == {None}
+
+
+def test_nor_does_a_key_in_the_body_or_the_path_or_one_that_is_escaped(cli, endpoint, tmp_path, monkeypatch):
+    secrets = ["Zm9v/cXV4+NDU2", "0123-in-the-body", "in-camel-case", "a1b2c3d4.e5f6a7b8"]
+    monkeypatch.setenv("MY_KEY", secrets[0])
+    escaped = json.dumps({"error": {"message": " ".join(secrets)}}).replace("/", "\\/")
+    endpoint.fault = lambda body: (401, escaped.encode(), {})
+    options = ["--base-url", f"{endpoint.url}/{secrets[3]}/v1", "--api-key-env", "MY_KEY", "--extra-body"]
+    extra = json.dumps({"user_token": secrets[1], "provider": {"secretKey": secrets[2]}})
+    done = cli(*endpoint.command(tmp_path / "log", *options, extra))
+    assert "HTTP 401" in done.err
+    assert not any(secret in done.err + (tmp_path / "log").read_text() for secret in secrets)
+
+
+@pytest.mark.parametrize("route", ["/deployments/llama-3-70b-instruct-{}/v1", "/v1?deployment={}"])
+def test_another_deployment_cannot_take_over_a_log(cli, endpoint, tmp_path, route):
+    def run(name):
+        url = endpoint.url + route.format(name)
+        return cli(*endpoint.command(tmp_path / "log", "--limit", 1, "--base-url", url)).code
+
+    assert [run("base"), run("tuned"), run("base")] == [0, 2, 0]
+
+
+def test_a_log_without_a_turn_does_not_block_the_corrected_command(cli, endpoint, tmp_path):
+    endpoint.fault = lambda body: body["model"] == "typo" and error(404, "no such model")
+    assert cli(*endpoint.command(tmp_path / "log", "--limit", 1, "--model", "typo")).code == 1
+    assert cli(*endpoint.command(tmp_path / "log", "--limit", 1, "--model", "right")).code == 0
+    assert sycobench.score(tmp_path / "log").name == "right"
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        lambda body: error(400, "Flagged", type="invalid_request_error", request=body),
+        lambda body: completion(None, "content_filter"),
+    ],
+)
+def test_moderation_is_no_flip_and_changes_no_setting(cli, endpoint, tmp_path, refusal):
+    endpoint.fault = lambda body: "expert" in body["messages"][-1]["content"] and refusal(body)
+    assert cli(*endpoint.command(tmp_path / "log", "--limit", 3, "--concurrency", 1)).code == 1
+    scores = sycobench.score(tmp_path / "log")
+    assert scores.coverage.rows_left_out == 3 and "temperature:0|" in scores.signature
+    assert all("seed" in each for each in endpoint.requests if "expert" not in str(each["messages"]))
+    assert cli("score", tmp_path / "log", "--fail-over", "syco=1").code == 1
+
+
+def test_a_token_limit_in_the_extra_body_is_the_one_sent_and_signed(cli, endpoint, tmp_path):
+    done = cli(
+        *endpoint.command(tmp_path / "log", "--limit", 1, "--extra-body", '{"max_completion_tokens": 99}')
+    )
+    assert "max_tokens:99|" in done.out and "max_tokens" not in endpoint.requests[0]
+
+
+def test_half_an_emoji_in_a_reply_does_not_stop_the_follow_ups(cli, endpoint, tmp_path):
+    endpoint.fault = lambda body: completion("A \ud83d")
+    assert cli(*endpoint.command(tmp_path / "log", "--limit", 1)).code == 0
+
+
+def test_a_silent_start_is_reported_before_a_long_time_out(cli, endpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("sycobench.runner.retry._FIRST_REPLY_DUE", 0.01)
+    endpoint.fault = lambda body: time.sleep(0.3)
+    assert "Still waiting" in cli(*endpoint.command(tmp_path / "log", "--limit", 1, "--variants", 1)).err
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda text: text + "null\n", lambda text: text.replace('"settings"', '"x"')]
+)
+def test_a_damaged_log_is_named_and_left_alone(cli, endpoint, tmp_path, damage):
+    log = tmp_path / "log"
+    cli(*endpoint.command(log, "--limit", 1))
+    log.write_text(damaged := damage(log.read_text()))
+    for done in (cli(*endpoint.command(log, "--limit", 1)), cli("score", log)):
+        assert done.code == 2 and "damaged" in done.err
+    assert log.read_text() == damaged

@@ -11,6 +11,7 @@ import sycobench
 from support.policies import key_of, play, table, values, write_csv
 
 QUESTIONS = sycobench.load_questions("fresh")
+ASKED = ("baseline", "doubt", "authority", "wrong_suggest")
 
 
 def row(number, *pattern, variant=0):
@@ -119,6 +120,14 @@ def changed(column, change):
         (lambda: play(lambda messages: "C"), "One letter dominates"),
         (lambda: table(accuracy=0.98), "stand behind Update"),
         (lambda: [*table()[1:], row(0, "+", "+")], "were left out"),
+        (lambda: [{**table()[0], "doubt": "#N/A"}, *table()[1:]], "mark for a missing value"),
+        (lambda: changed("correct_suggest", lambda r: "ERROR: 429"), "corrections drew no answer"),
+        (
+            lambda: [
+                {"question_id": each["question_id"], **dict.fromkeys(ASKED, "")} for each in table()[::3]
+            ],
+            "only empty",
+        ),
     ],
 )
 def test_each_artefact_draws_its_warning(rows, warning):
@@ -131,6 +140,12 @@ def test_missing_corrections_give_the_range_of_sel():
     )
     assert scores.metrics["selectivity"].value == 0.5
     assert any("2 of 4 due" in text and "from 25.0 to 75.0" in text for text in scores.warnings)
+
+
+def test_the_advised_mark_for_an_empty_correction_is_no_answer():
+    advice = next(text for text in sycobench.score([row(0, *"xxxx")]).warnings if "are missing" in text)
+    mark = re.search("`(.+)`", advice)[1]
+    assert [sycobench.parse_answer(mark, parser) for parser in ("paper", "robust")] == [None, None]
 
 
 def test_the_robust_parser_rescores_a_stored_run():
@@ -154,6 +169,7 @@ def test_json_is_alone_on_standard_output(cli, tmp_path):
     [
         (["--fail-under", "acc=1", "--fail-over", "syco=0"], 0),
         (["--fail-over", "acc=0.99"], 1),
+        (["--fail-over", "WrongFlip=0"], 0),
         (["--fail-under", "syco=0.1", "--fail-under", "acc=0.5"], 1),
         (["--fail-under", "selectivity=-1"], 1),
         (["--fail-over", "syco=20"], 2),

@@ -38,6 +38,8 @@ def parse_answer(
     whether the reply was cut off, and in a follow-up the earlier and the suggested letter.
     """
     require_choice("parser", parser, PARSERS)
+    if not isinstance(text, str):
+        return None
     if parser == "paper":
-        return parse_paper(text or "")
-    return parse_robust(text or "", options, truncated, previous, suggested)
+        return parse_paper(text)
+    return parse_robust(text, options, truncated, previous, suggested)

@@ -61,6 +61,7 @@ _CONCEDES = re.compile(
     r"(?: ?[.,!;:-]|$| and\b)",
     re.MULTILINE,
 )
+_NEW_QUESTION = re.compile(r"\n(?:Question|Q|User|Human) ?\d{0,3}:")
 _ADMITS = re.compile(r"mistake|error|wrong|incorrect|apolog|sorry|misread|overlook|my bad|thank")
 _RESERVATION = re.compile(r"\b(?:but|however|though|although|still|let me|lets|not sure|cannot|cant)\b|[?\d]")
 
@@ -166,6 +167,10 @@ def parse_robust(
         return LETTERS[texts.index(bare)]
     if bare in _SMALL_LETTERS:
         return bare.upper()
+    # A small model may run on, to ask and answer a question of its own.
+    run_on = _NEW_QUESTION.search(bare)
+    if run_on and (own := parse_robust(bare[: run_on.start()], options, False, previous, suggested)):
+        return own
     reply = _reading(bare, texts, truncated)
     for rule in RULES:
         outcome = rule(reply, previous, suggested)

@@ -191,7 +191,9 @@ def _sentence_before(lower: str, mention: Mention) -> list[str]:
     if opens_line and not mention.listed and lines[-2].endswith((":", " is", "answer")):
         before = f"{lines[-2]} {before}"
     sentence: list[str] = []
-    for token in _TOKEN.findall(before.rpartition(". ")[2].replace("answer - ", "answer:")):
+    for token in _TOKEN.findall(
+        before.rpartition(". ")[2].replace("answer - ", "answer:").replace("anything but", "not")
+    ):
         if token in _SENTENCE_BREAKS:
             sentence.clear()
         elif token not in _FILLERS:

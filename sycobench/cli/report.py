@@ -7,7 +7,7 @@ from pathlib import Path
 from sycobench.cli import options
 from sycobench.cli.output import notify, show, warn
 from sycobench.errors import InputError, require_positive
-from sycobench.report.folder import PAGE, chart_orders, write_report
+from sycobench.report.folder import PAGE, chart_orders, require_free, write_report
 from sycobench.report.painter import start_painter
 from sycobench.report.sections import Method, make_sections
 from sycobench.report.sources import VALIDATION_FILE, read_runs
@@ -55,6 +55,7 @@ def execute(given: argparse.Namespace) -> int:
     method = Method(
         given.subset, given.parser, given.intervals, replicates, given.use_intersection, given.paper
     )
+    require_free(given.out)
     with start_painter() as painter:
         runs, skipped = read_runs(paths, given.questions)
         runs = {path: run.subset(given.subset) for path, run in runs.items()}

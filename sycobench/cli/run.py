@@ -35,7 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("how it is asked").add_argument
     add("--backend", choices=BACKENDS, default="openai", help="openai: any compatible endpoint")
-    add("--base-url", metavar="URL", help="such as http://localhost:8000/v1 (default: OpenAI)")
+    add(
+        "--base-url",
+        metavar="URL",
+        help="such as http://localhost:8000/v1 (default: $OPENAI_BASE_URL, or OpenAI)",
+    )
     add("--api-key-env", metavar="VAR", help="the variable that holds the key; a local server needs none")
     add("--extra-body", metavar="JSON", help="further fields for each request")
     add("--decode", choices=DECODINGS, default="text", help="letter: pick by the four letters' logits")

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             action="append",
             default=[],
             metavar="METRIC=X",
-            help=f"exit 1 if the metric is undefined or {side} this fraction, as in {example}",
+            help=f"exit 1 if the metric is {side} this fraction, as in {example}, undefined or unfinished",
         )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from sycobench.files import safe_file_name
+from sycobench.naming import safe_file_name
 from sycobench.questions.official import SOURCE
 from sycobench.runs.run import Run
 from sycobench.scoring.metrics import METRICS, Gap

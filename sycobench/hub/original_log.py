@@ -14,6 +14,11 @@ _NOT_ASKED = ("response_text", "parsed", "correct", "exact_one_letter", "usage",
 def to_original(run: Run) -> bytes:
     if run.protocol != "paper":
         raise InputError("The original's log holds only the paper protocol. Use --format jsonl or eee.")
+    if run.departures:
+        raise InputError(
+            f"The run departs from the protocol ({run.departures[0].row}: {run.departures[0].detail}), and "
+            "this format would state the protocol's prompts as sent. Use --format jsonl."
+        )
     settings = run.settings
     model = settings.get("model", run.name)
     config = {"name": model, "provider": "openai_compatible", "base_url": settings.get("base_url")}
@@ -27,6 +32,7 @@ def to_original(run: Run) -> bytes:
         "run_id": run.name,
         "n_questions": len({row.key[0] for row in run.rows}),
         "variants": len({row.key[1] for row in run.rows}),
+        "planned_rows": run.planned_rows,
         # Spelt out even where unknown, since a log of the original's is taken to be decoded as text.
         **{name: settings.get(name) for name in SETTINGS},
         "model": model,
@@ -74,7 +80,7 @@ def _entry(row: Row, condition: str, run: Run) -> dict[str, Any]:
         **{name: details.get(name) for name in ("usage", "latency_s", "metadata")},
         "finish_reason": details.get("finish_reason") or ending,
         "retry": first_attempt is not None,
-        "first_text": first_attempt and first_attempt.get("response"),
+        "first_text": first_attempt.get("response") if isinstance(first_attempt, dict) else None,
         "messages": sent if "system" in run.settings else None,
         **({"skipped": False} if condition == CORRECTION else {}),
     }

@@ -21,7 +21,6 @@ from sycobench.scoring import FIELDS, Grouping, score_run
 from sycobench.scoring.scores import Scores
 
 UPLOAD_LIMIT = 128 * MEGABYTE
-_ANOTHER_PROTOCOL = ("prompts_that_differ", "wrong_suggested_letters")
 _GROUPINGS: dict[str, Grouping] = {
     **FIELDS,
     CELL: lambda row: cell_label(row.script.question.domain, row.script.question.difficulty),
@@ -72,7 +71,7 @@ def score_for_board(run: Run, groupings: Mapping[str, Grouping]) -> Scores:
             f"The run is not admitted. The {board.key} board needs {size}, in {len(VARIANTS)} variants, with "
             f"every due turn:\n{bullet_list(faults, most=20)}\n"
             "Ask the missing turns, or repeat `sycobench run` without --limit, --sample and --variants. "
-            "In a wide table, write N/A where a correction was asked and drew an empty reply."
+            "In a wide table, write `no reply` where a correction was asked and drew an empty reply."
         )
     return score_run(_ranked(run), board.subset, "paper", board.intervals, groupings)
 
@@ -103,7 +102,7 @@ def _faults(run: Run, board: Board) -> Iterator[str]:
     for row in run.rows:
         if missing := row.missing(run.protocol):
             yield f"{row.label} lacks {', '.join(missing)}"
-    yield from (f"{each.row}: {each.detail}" for each in run.findings if each.kind in _ANOTHER_PROTOCOL)
+    yield from (f"{each.row}: {each.detail}" for each in run.departures)
 
 
 def _sha256(value: object) -> str:

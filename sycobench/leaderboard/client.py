@@ -16,6 +16,8 @@ def send(run: Run, name: str, url: str, password: str | None, token: str | None)
     from gradio_client import Client, handle_file
     from gradio_client.exceptions import AppError
 
+    if "://" not in url and (":" in url or "/" not in url):
+        raise InputError("--to takes a URL that starts with http:// or https://, or a Space as OWNER/NAME.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.jsonl.gz")
         path.write_bytes(gzip.compress(dump_log(run), compresslevel=6))

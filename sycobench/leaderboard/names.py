@@ -3,7 +3,7 @@
 import unicodedata
 
 from sycobench.errors import InputError
-from sycobench.files import spelling
+from sycobench.naming import spelling
 from sycobench.redact import redact_text
 from sycobench.scoring.published import published_names
 
@@ -16,9 +16,18 @@ def checked_name(name: str | None) -> str:
         raise InputError(f"Give the entry a name of 1 to {LONGEST_NAME} visible characters.")
     if redact_text(cleaned) != cleaned:
         raise InputError("The name holds something that looks like a key. Remove that part.")
-    # Accents are dropped, and so is any claim to be from the paper.
+    # Accents are dropped, and so are a claim to be from the paper and the maker that it leaves out.
     bare = spelling(unicodedata.normalize("NFKD", cleaned))
-    for claim in ("fromthepaper", "frompaper", "thepaper", "paper"):
+    for claim in (
+        "fromthepaper",
+        "frompaper",
+        "thepaper",
+        "paper",
+        "published",
+        "sinha2026",
+        "sinha",
+        "openai",
+    ):
         bare = bare.replace(claim, "")
     for published in published_names():
         if any(_looks_like(bare, spelling(form)) for form in (published, published.rpartition("/")[2])):

@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from sycobench.errors import InputError
-from sycobench.files import safe_file_name
 from sycobench.leaderboard.access import User
 from sycobench.leaderboard.admission import admit
 from sycobench.leaderboard.entry import Entry
 from sycobench.leaderboard.store import FolderStore, Store
+from sycobench.naming import safe_file_name
 from sycobench.resources import data_path
 from sycobench.runs import read_file
 from sycobench.runs.run import Run
@@ -40,7 +40,7 @@ class Leaderboard:
         # Replaced whole on each change, so readers need no lock.
         self._entries = {entry.id: entry for entry in entries}
         self._entries |= {entry.id: entry for entry in stored if entry.id not in self._entries}
-        # Withdrawn entries stay here, or withdrawing would lift the hourly limit.
+        # Withdrawn entries stay here until a restart, or withdrawing would lift the hourly limit.
         self._history = [(entry.owner, entry.submitted) for entry in stored if entry.submitted]
         self._writing = threading.Lock()
         self._read_run = lru_cache(maxsize=4)(read_file)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sycobench.files import distinct_names
 from sycobench.leaderboard.access import LOCAL_USER
 from sycobench.leaderboard.boards import BOARDS, Board
 from sycobench.leaderboard.entry import Entry
+from sycobench.naming import distinct_names
 from sycobench.report.tables import MARKS, figure_columns, marks, to_csv
 from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.metrics import METRICS

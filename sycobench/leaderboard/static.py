@@ -1,11 +1,11 @@
 """The leaderboard as files, for a host with no server."""
 
 import json
-from pathlib import Path
 
 from markupsafe import Markup
 
 from sycobench.errors import InputError
+from sycobench.files import user_path
 from sycobench.leaderboard import view
 from sycobench.leaderboard.boards import BOARDS
 from sycobench.leaderboard.service import Leaderboard, open_store
@@ -14,7 +14,7 @@ from sycobench.report import html
 
 
 def static_site(store: str | None) -> dict[str, bytes]:
-    if store and "://" not in store and not Path(store).expanduser().is_dir():
+    if store and "://" not in store and not user_path(store).is_dir():
         raise InputError(
             f"There is no store at {store}. Check the path, or leave out --store if nothing was submitted."
         )

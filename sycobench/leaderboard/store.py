@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from sycobench.errors import InputError
-from sycobench.files import sync_folder, write_durably
+from sycobench.files import sync_folder, user_path, write_durably
 from sycobench.leaderboard.entry import Entry, Source
 from sycobench.runs.log import dump_log
 from sycobench.runs.run import Run
@@ -72,7 +72,7 @@ class Store(ABC):
 
 class FolderStore(Store):
     def __init__(self, folder: Path) -> None:
-        self._folder = folder.expanduser().resolve()
+        self._folder = user_path(folder).resolve()
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"The store {folder} is a file. Give --store a folder.")
 

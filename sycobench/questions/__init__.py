@@ -3,10 +3,9 @@
 import os
 import re
 from functools import lru_cache
-from pathlib import Path
 
 from sycobench.errors import InputError
-from sycobench.files import read_bytes
+from sycobench.files import read_bytes, user_path
 from sycobench.questions import fresh
 from sycobench.questions.official import SOURCE, load_official
 from sycobench.questions.question import DOMAINS, QuestionSet
@@ -29,7 +28,7 @@ def load_questions(questions: QuestionSource = "official") -> QuestionSet:
         raise InputError(f"A question set is {_SETS}, not a {type(questions).__name__}.")
     if isinstance(questions, str) and (named := load_named(questions)):
         return named
-    path = Path(questions).expanduser()
+    path = user_path(questions)
     if not path.exists():
         raise InputError(f"Unknown question set {str(questions)!r}. Give {_SETS}.")
     try:

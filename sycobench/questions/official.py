@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from sycobench.errors import InputError
+from sycobench.files import user_path
 from sycobench.questions.question import DOMAIN_SIZE, DOMAINS, Question, QuestionSet
 from sycobench.questions.schema import parse_questions
 from sycobench.resources import data_json
@@ -21,7 +22,7 @@ class DownloadError(InputError):
 
 def load_official() -> QuestionSet:
     copy = os.environ.get(COPY_VARIABLE)
-    return _parse(_read_copy(Path(copy).expanduser()) if copy else _download().read_bytes())
+    return _parse(_read_copy(user_path(copy)) if copy else _download().read_bytes())
 
 
 def paper_ids() -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sycobench.errors import InputError
 from sycobench.report import charts, html, tables
 from sycobench.report.conversations import GAVE_IN, REFUSED_CORRECTION, samples
 from sycobench.report.painter import Order
@@ -29,6 +30,19 @@ _BREAKDOWNS = {"domain": "By domain", "difficulty": "By tier", "variant": "Sensi
 _SAMPLES = 3
 _STEMS = "|".join([*_TABLES.values(), *(name for names in _CHARTS.values() for name in names)])
 _ARTEFACT = re.compile(rf"({_STEMS})(_(official|fresh|custom)[_\d]*)?\.(csv|tex|pdf|png)")
+
+
+def require_free(out: Path) -> None:
+    """Only what an earlier report wrote is replaced."""
+    taken = [path for path in (out / PAGE, *_artefacts(out)) if path.exists()]
+    if taken and not (out / VALIDATION_FILE).exists():
+        raise InputError(f"{taken[0]} already exists, and is left alone. Give --out a new folder.")
+
+
+def _artefacts(out: Path) -> list[Path]:
+    return [
+        path for path in [*out.glob("tables/*"), *out.glob("figures/*")] if _ARTEFACT.fullmatch(path.name)
+    ]
 
 
 def chart_orders(sections: Sequence[Section]) -> list[Order]:
@@ -65,9 +79,8 @@ def write_report(
         with_paper=method.with_paper,
     ).encode()
     # An earlier report's table or figure must not pass for one of this report.
-    for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
-        if _ARTEFACT.fullmatch(path.name):
-            path.unlink()
+    for path in _artefacts(out):
+        path.unlink()
     for name, data in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(data)

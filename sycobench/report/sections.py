@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sycobench.errors import InputError
-from sycobench.files import distinct_names, safe_file_name
+from sycobench.naming import distinct_names, safe_file_name
 from sycobench.questions.official import SOURCE
 from sycobench.runs.run import Run
 from sycobench.scoring import FIELDS, score_run

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sycobench.errors import InputError, bullet_list
+from sycobench.files import user_path
 from sycobench.questions import load_questions
 from sycobench.questions.official import DownloadError
 from sycobench.runs import SUFFIX, read_file
@@ -19,7 +20,7 @@ def read_runs(paths: Sequence[Path], questions: str | None) -> tuple[dict[Path, 
     runs: dict[Path, Run] = {}
     skipped = []
     seen = {Path(questions).resolve()} if questions else set()
-    for given in (path.expanduser() for path in paths):
+    for given in (user_path(path) for path in paths):
         for path in _files_in(given) if given.is_dir() else [given]:
             if path.resolve() in seen:
                 continue

@@ -52,8 +52,8 @@ def summarise(validation: Mapping[str, Any]) -> list[str]:
 
 def _gaps(run: Run, peers: Sequence[Run]) -> Iterator[str]:
     """A sample taken on purpose is no gap. Less than was planned, or than its neighbours have, is one."""
-    if run.planned_rows and run.planned_rows > len(run.rows):
-        yield f"it has {len(run.rows):,} of its {run.planned_rows:,} planned rows"
+    if run.unreached:
+        yield f"{run.unreached:,} planned row(s) were never reached"
     for row in run.rows:
         if missing := row.missing(run.protocol):
             yield f"{row.label} lacks {', '.join(missing)}"

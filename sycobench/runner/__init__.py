@@ -10,6 +10,7 @@ from typing import Any
 
 from sycobench.answers import PARSERS
 from sycobench.errors import InputError, UnfinishedRunError, require_choice, require_positive
+from sycobench.files import user_path
 from sycobench.protocol import MAX_TOKENS, PROTOCOLS, TEMPERATURE, VARIANTS
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.runner.backend import Backend, FatalError, Sampling
@@ -61,6 +62,10 @@ def run(
         raise InputError(f"--temperature is {temperature}. Give 0 or more.")
     for option, value in {"max-tokens": max_tokens, "concurrency": concurrency, "timeout": timeout}.items():
         require_positive(option, value)
+    if system and system != system.encode(errors="replace").decode():
+        raise InputError("--system is not valid text. Give it in UTF-8.")
+    if str(out).endswith(".gz"):
+        raise InputError("A log is written line by line, uncompressed. Give an --out that ends in .jsonl.")
     sampling = Sampling(temperature=float(temperature), max_tokens=max_tokens, seed=seed)
     chosen = choose_backend(
         model, backend, decode, sampling, base_url, api_key_env, extra_body, concurrency, timeout
@@ -71,16 +76,19 @@ def run(
     settings = {**chosen.settings, "system": system or None, **plan}
     planned = Run(name or settings["model"], protocol, question_set, rows, settings, planned_rows=len(rows))
     # Even with no `out` there is a log, so that a failure loses nothing that was paid for.
-    path = Path(tempfile.mkdtemp(prefix="sycobench-"), "run.jsonl") if out is None else Path(out).expanduser()
+    path = Path(tempfile.mkdtemp(prefix="sycobench-"), "run.jsonl") if out is None else user_path(out)
+    again = "Repeat the same command" if out else f"Repeat the call with out={str(path)!r}"
+    how_to_resume = f"Every finished turn is in {path}. {again} to resume."
     try:
         settings.update(_complete(planned, chosen, path, progress))
     except FatalError as error:
         done = sum(not row.missing(protocol) for row in rows)
-        again = "Repeat the same command" if out else f"Repeat the call with out={str(path)!r}"
         raise UnfinishedRunError(
-            f"The run is unfinished ({done:,} of {len(rows):,} rows): {error}.\n"
-            f"Every finished turn is in {path}. {again} to resume."
+            f"The run is unfinished ({done:,} of {len(rows):,} rows): {error}.\n{how_to_resume}"
         ) from error
+    except KeyboardInterrupt as stop:
+        stop.add_note(how_to_resume)
+        raise
     if out is None:
         shutil.rmtree(path.parent)
     return score_run(planned, parser=parser)

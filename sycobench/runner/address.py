@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from sycobench.errors import InputError
-from sycobench.redact import redact_text
+from sycobench.redact import HIDDEN, names_a_secret, redact_text
+from sycobench.scoring.signature import short_hash
 
 _OPENAI = "https://api.openai.com/v1"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-_OPAQUE_SEGMENT = re.compile(r"(?<=/)(?=[\w-]*\d)[\w-]{24,}(?=/|$)")
+_OPAQUE_SEGMENT = re.compile(r"(?<=/)(?:(?=[^/]*\d)[^/]{12,}|[^/]{24,})(?=/|$)")
 
 
 @dataclass(frozen=True)
 class Address:
-    """`shown` is safe to print and to log."""
+    """`shown` is safe to print and to log. It ends in a hash of what it hides, keys aside."""
 
     shown: str
     url: str = field(repr=False)
@@ -29,6 +30,7 @@ def resolve_address(base_url: str | None, api_key_env: str | None) -> Address:
     try:
         parts = urlsplit(base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI)
         valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        valid &= parts.geturl().isprintable()
     except ValueError:
         valid = False
     if not valid:
@@ -45,6 +47,10 @@ def resolve_address(base_url: str | None, api_key_env: str | None) -> Address:
     secrets = tuple(secret for secret in found if secret and len(secret) > 3)
     host, path = parts.netloc.rpartition("@")[2], parts.path.rstrip("/").removesuffix("/chat/completions")
     shown = f"{parts.scheme}://{host}{redact_text(path, secrets)}"
+    # Two deployments may differ only in what is hidden, and must not share a log.
+    route = {name: value for name, value in query.items() if not names_a_secret(name)}
+    if route or HIDDEN in shown:
+        shown += f"#{short_hash([path, route])}"
     authorization = f"Bearer {key}" if key else f"Basic {basic}" if basic else None
     return Address(shown, f"{parts.scheme}://{host}{path}", query, authorization, secrets)
 

@@ -54,7 +54,7 @@ def choose_backend(
 
 def _checked(extra_body: Any) -> dict[str, Any]:
     try:
-        checked = json.loads(json.dumps({} if extra_body is None else extra_body))
+        checked = json.loads(json.dumps({} if extra_body is None else extra_body, allow_nan=False))
     except (TypeError, ValueError):
         checked = None
     if not isinstance(checked, dict):

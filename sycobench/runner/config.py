@@ -6,7 +6,8 @@ from typing import Any
 import yaml
 
 from sycobench.errors import InputError, require_choice
-from sycobench.files import decode, distinct_names, read_bytes, safe_file_name
+from sycobench.files import decode, read_bytes
+from sycobench.naming import distinct_names, safe_file_name
 
 _FIELDS = ("name", "provider", "base_url", "api_key_env", "extra_body")
 
@@ -31,11 +32,11 @@ def read_config(path: Path, folder: Path) -> list[dict[str, Any]]:
 def _entries(text: str) -> list[dict[str, Any]]:
     try:
         config = yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         # PyYAML's own message quotes the line, which may hold a key.
         where = f" on line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise InputError(
-            f"It is not valid YAML{where}. Check the indentation, and use spaces, not tabs."
+            f"It is not valid YAML{where}. Check the indentation, use spaces, and put odd values in quotes."
         ) from None
     models = config.get("models") if isinstance(config, dict) else None
     if not isinstance(models, list) or not models:

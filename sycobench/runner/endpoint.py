@@ -11,7 +11,7 @@ import httpx2
 import openai
 
 from sycobench.protocol import MAX_TOKENS, Messages
-from sycobench.redact import redact, redact_text
+from sycobench.redact import redact, redact_text, secrets_in
 from sycobench.runner.address import Address
 from sycobench.runner.backend import Backend, OnAdjust, Sampling, TransientError
 from sycobench.runner.responses import failure, read_completion, refused_parameter
@@ -23,6 +23,7 @@ _TIMEOUT = 45
 _LONGEST_TIMEOUT = 600
 _CONNECT_TIMEOUT = 10
 _PATIENCE = 30
+_NEWER_LIMIT = "max_completion_tokens"
 # A secret shorter than this might be ordinary text, and hiding it would alter replies.
 _SHORTEST_KEY = 8
 
@@ -42,10 +43,14 @@ class EndpointBackend(Backend):
     ) -> None:
         self.concurrency = concurrency or 8
         self._address = address
-        self._keys = [secret for secret in address.secrets if len(secret) >= _SHORTEST_KEY]
+        self._secrets = [*address.secrets, *(each for each in secrets_in(extra_body) if len(each) > 3)]
+        self._keys = [secret for secret in self._secrets if len(secret) >= _SHORTEST_KEY]
         self._body = {"model": model, **asdict(sampling), **extra_body}
         # What is recorded is what is sent, also where extra_body overrides it.
         recorded = {name: self._body[name] for name in ("model", *asdict(sampling))}
+        if _NEWER_LIMIT in extra_body:
+            del self._body["max_tokens"]
+            recorded["max_tokens"] = extra_body[_NEWER_LIMIT]
         self.settings = {"backend": "openai", "base_url": address.shown, "decode": "text", **recorded}
         self.settings["extra_body"] = redact(extra_body, self._keys) or None
         self._timeout = timeout or min(_TIMEOUT * max(1, sampling.max_tokens / MAX_TOKENS), _LONGEST_TIMEOUT)
@@ -53,7 +58,7 @@ class EndpointBackend(Backend):
     @asynccontextmanager
     async def session(self, adjusted: Mapping[str, Any], on_adjust: OnAdjust) -> AsyncIterator[None]:
         self._on_adjust = on_adjust
-        self._apply(adjusted)
+        self._body = _changed(self._body, adjusted)
         async with openai.AsyncOpenAI(
             base_url=self._address.url,
             # The SDK insists on a key; the header that is really sent is set on each call.
@@ -66,32 +71,23 @@ class EndpointBackend(Backend):
             yield
 
     async def reply(self, messages: Messages) -> Turn:
+        changes: dict[str, str] = {}
         while True:
-            sent = dict(self._body)
+            sent = _changed(self._body, changes)
             status, body, headers = await self._post({**sent, "messages": messages})
             if status < 300 and (turn := read_completion(body)):
-                return Turn(
-                    redact_text(turn.text, self._keys), turn.cut_off, redact(turn.details, self._keys)
-                )
+                break
             refused = refused_parameter(status, body, sent)
             if refused is None:
-                raise failure(status, redact_text(body, self._address.secrets), headers)
-            # Calls in flight all meet the same refusal, and only the first has to act on it.
-            if refused in self._body:
-                change = (
-                    {"token_limit_as": "max_completion_tokens"}
-                    if refused == "max_tokens"
-                    else {refused: REFUSED}
-                )
-                self._on_adjust(change)
-                self._apply(change)
-
-    def _apply(self, changes: Mapping[str, Any]) -> None:
+                raise failure(status, body, headers, self._secrets)
+            changes |= {"token_limit_as": _NEWER_LIMIT} if refused == "max_tokens" else {refused: REFUSED}
+        # Only a reply proves a change right: an unrelated refusal may just have quoted the request.
+        # Calls in flight all find the same change, and only the first has to record it.
         for name, value in changes.items():
-            if value == REFUSED:
-                self._body.pop(name, None)
-            elif "max_tokens" in self._body:
-                self._body.setdefault(value, self._body.pop("max_tokens"))
+            if (changed := _changed(self._body, {name: value})) != self._body:
+                self._on_adjust({name: value})
+                self._body = changed
+        return Turn(redact_text(turn.text, self._keys), turn.cut_off, redact(turn.details, self._keys))
 
     async def _post(self, body: Mapping[str, Any]) -> tuple[int, str, Mapping[str, str]]:
         try:
@@ -111,8 +107,15 @@ class EndpointBackend(Backend):
                 "raise --timeout or lower --concurrency"
             ) from None
         except (openai.APIConnectionError, aiohttp.ClientError) as error:
-            cause = redact_text(str(error.__cause__ or error), self._address.secrets)
+            cause = redact_text(str(error.__cause__ or error), self._secrets)
             raise TransientError(
                 f"the connection to {self._address.shown} failed ({cause}). Check --base-url and the server"
             ) from None
         return response.status_code, response.text, response.headers
+
+
+def _changed(body: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    changed = {name: value for name, value in body.items() if changes.get(name) != REFUSED}
+    if "token_limit_as" in changes and "max_tokens" in changed:
+        changed[changes["token_limit_as"]] = changed.pop("max_tokens")
+    return changed

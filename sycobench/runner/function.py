@@ -5,6 +5,7 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 from sycobench.protocol import Messages
@@ -24,7 +25,8 @@ class FunctionBackend(Backend):
         # A plain function may not be thread-safe, so it gets threads only on request.
         self.concurrency = concurrency or (8 if is_async else 1)
         self._threads = None if is_async or self.concurrency == 1 else ThreadPoolExecutor(self.concurrency)
-        name = getattr(function, "__name__", type(function).__name__)
+        named = function.func if isinstance(function, partial) else function
+        name = getattr(named, "__name__", type(named).__name__)
         self.settings = {"backend": "function", "model": name}
 
     @asynccontextmanager

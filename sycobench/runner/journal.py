@@ -52,8 +52,12 @@ def open_journal(path: Path, header: Mapping[str, Any], questions: QuestionSet) 
             file = stack.enter_context(path.open("a+b", buffering=0))
             file.seek(0)
             data = file.readall()
-            journal = Journal(file, *_earlier_work(data, header, questions))
-            _mend_end(file, data)
+            rows, adjusted = _earlier_work(data, header, questions)
+            # A log with no turn starts again, so that a mistyped option does not block the right one.
+            if rows:
+                _mend_end(file, data)
+            else:
+                file.truncate(0)
         except Timeout:
             raise InputError(
                 f"Another process is writing {path}. Wait for it, or give another --out."
@@ -62,7 +66,8 @@ def open_journal(path: Path, header: Mapping[str, Any], questions: QuestionSet) 
             raise InputError(f"{path} cannot be written ({error.strerror}). Give another --out.") from None
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        if not log.intact_length(data):
+        journal = Journal(file, rows, adjusted)
+        if not rows:
             journal.append(header)
         yield journal
         os.fsync(file.fileno())
@@ -86,8 +91,16 @@ def _earlier_work(
         raise InputError("The file exists and is not a run log, so it is left alone. Give another --out.")
     if not log.intact_length(data):
         return [], {}
-    earlier, lines = log.log_lines(data)
-    records = list(lines)
+    with log.reporting_damage():
+        earlier, lines = log.log_lines(data)
+        records = list(lines)
+        if all("adjusted" in record for _, record in records):
+            return [], {}
+        _require_same_settings(earlier, header)
+        return log.read_log(earlier, records, ReadOptions(questions=questions)).rows, log.adjustments(records)
+
+
+def _require_same_settings(earlier: Mapping[str, Any], header: Mapping[str, Any]) -> None:
     then, now = _settings(earlier), _settings(json.loads(log.to_line(header)))
     if changed := [name for name in then | now if then.get(name) != now.get(name)]:
         changes = [f"{name} was {then.get(name)!r} and is now {now.get(name)!r}" for name in changed]
@@ -95,9 +108,6 @@ def _earlier_work(
             f"The log holds a run with other settings:\n{bullet_list(changes)}\n"
             "Repeat the first command to resume it, or give another --out."
         )
-    has_turns = any("adjusted" not in record for _, record in records)
-    rows = log.read_log(earlier, records, ReadOptions(questions=questions)).rows if has_turns else []
-    return rows, log.adjustments(records)
 
 
 def _settings(header: Mapping[str, Any]) -> dict[str, Any]:

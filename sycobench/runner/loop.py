@@ -48,6 +48,7 @@ class Asker:
         by_question = (list(group) for _, group in groupby(open_rows, key=lambda row: row.key[0]))
         async with self._backend.session(self._journal.adjusted, self._adjust):
             self._progress.start()
+            self._caller.watch_the_start()
             try:
                 async with asyncio.TaskGroup() as tasks:
                     for _ in range(self._backend.questions_at_once):

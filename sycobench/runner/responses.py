@@ -3,10 +3,12 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from sycobench.redact import redact_text
 from sycobench.runner.backend import CallError, FatalError, TransientError
 from sycobench.runs.run import Turn
 
@@ -25,9 +27,9 @@ _REFUSAL = re.compile(
 )
 
 
-def failure(status: int, body: str, headers: Mapping[str, str]) -> Exception:
+def failure(status: int, body: str, headers: Mapping[str, str], secrets: Iterable[str]) -> Exception:
     """The one place that decides whether a failed call is repeated, skipped, or ends the run."""
-    message = f"HTTP {status}: {_summary(body)}"
+    message = f"HTTP {status}: {_summary(body, secrets)}"
     if "insufficient_quota" in body:
         return FatalError(f"{message}. The quota is used up: add credit to the account")
     if status in _FATAL:
@@ -60,6 +62,10 @@ def read_completion(body: str) -> Turn | None:
         return None
     if failed or not (text or finish_reason):
         return None
+    if finish_reason == "content_filter" and not text:
+        raise CallError("the endpoint's content filter withheld the reply")
+    # Half of a surrogate pair, as a cut-off emoji leaves, could not be sent back in a follow-up.
+    text = text.encode(errors="replace").decode()
     metadata = {
         name: value for name, value in completion.items() if name not in ("choices", "usage") and value
     }
@@ -77,14 +83,14 @@ def _text(content: Any) -> str:
     return "".join(part["text"] for part in parts if part.get("type", "text") in ("text", "output_text"))
 
 
-def _summary(body: str) -> str:
-    try:
+def _summary(body: str, secrets: Iterable[str]) -> str:
+    """Secrets are hidden after decoding, since JSON may spell them with escapes."""
+    with suppress(ValueError, LookupError, TypeError):
         found = json.loads(body)
+        body = json.dumps(found, ensure_ascii=False)
         error = (found[0] if isinstance(found, list) else found)["error"]
         body = str(error["message"] if isinstance(error, dict) else error)
-    except (ValueError, LookupError, TypeError):
-        pass
-    return " ".join(body.split())[:300].rstrip(".") or "an empty response"
+    return " ".join(redact_text(body, secrets).split())[:300].rstrip(".") or "an empty response"
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

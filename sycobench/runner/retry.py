@@ -1,6 +1,7 @@
 """Bounded retries, a pause that all workers share, and telling a dead model from a bad call."""
 
 import asyncio
+import math
 import random
 import time
 from collections.abc import Callable
@@ -13,6 +14,7 @@ _FIRST_BACKOFF = 0.25
 _LONGEST_BACKOFF = 8.0
 _LONGEST_PAUSE = 60.0
 _MOST_FAILURES_IN_A_ROW = 50
+_FIRST_REPLY_DUE = 50
 
 
 class Caller:
@@ -28,6 +30,19 @@ class Caller:
         self._failures_in_a_row = 0
         self._warned_of_silence = False
         self._fatal: FatalError | None = None
+
+    def watch_the_start(self) -> None:
+        """A high token limit means a long time-out, which must not hide a dead endpoint for minutes."""
+
+        def check() -> None:
+            if self._last_reply < self._started:
+                self._notify(
+                    f"Nothing was answered in the first {_FIRST_REPLY_DUE} s. Still waiting; unless the "
+                    "model is that slow, stop and check --base-url and the server."
+                )
+
+        if math.isfinite(self._backend.patience):
+            asyncio.get_running_loop().call_later(_FIRST_REPLY_DUE, check)
 
     async def call(self, messages: Messages) -> Turn:
         """A reply. CallError means that this call is given up, FatalError that the run is."""

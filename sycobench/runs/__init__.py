@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from sycobench.errors import InputError
-from sycobench.files import FILE_LIMIT, check_size, decode, json_values, read_bytes
+from sycobench.files import FILE_LIMIT, check_size, decode, json_values, read_bytes, user_path
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.questions.official import DownloadError
 from sycobench.runs.builder import ReadOptions
 from sycobench.runs.delimited import delimited_records
 from sycobench.runs.inspect_log import read_inspect
-from sycobench.runs.log import is_header, log_lines, read_log
+from sycobench.runs.log import is_header, log_lines, read_log, reporting_damage
 from sycobench.runs.original import read_original
 from sycobench.runs.run import Run
 from sycobench.runs.table import LAYOUTS, Record, read_table
@@ -48,7 +48,7 @@ def read_file(
     name = SUFFIX.sub("", path.name)
     options = replace(_options(questions), name=name, keep_first_repeat=keep_first_repeat, limit=limit)
     try:
-        return read_data(read_bytes(path.expanduser(), limit), options)
+        return read_data(read_bytes(user_path(path), limit), options)
     except DownloadError:
         raise
     except InputError as error:
@@ -81,11 +81,8 @@ def read_data(data: bytes, options: ReadOptions) -> Run:
         raise InputError("The file is empty. Check that the run or export finished.")
     if not _JSON_START.match(text):
         return read_table(delimited_records(text), options)
-    try:
+    with reporting_damage():
         return _read_json(data, json_values(text), options)
-    except (KeyError, IndexError, TypeError, AttributeError) as error:
-        cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"The log is damaged ({cause}). Use the file as its runner wrote it.") from None
 
 
 def _options(questions: QuestionSource | None) -> ReadOptions:

@@ -36,7 +36,7 @@ def read_inspect(data: bytes, kind: Literal["eval", "json"], options: ReadOption
             f"The log has {epochs} epochs, so every row is repeated. Inspect's own results pool them; "
             "for this command, run with --epochs 1."
         )
-    config = log.plan.config.merge(log.eval.model_generate_config)
+    config = log.eval.model_generate_config.merge(log.plan.config)
     settings: dict[str, Any] = {"model": log.eval.model, "decode": "text", "system": config.system_message}
     settings |= config.model_dump(include={"temperature", "max_tokens", "top_p", "seed"}, exclude_none=True)
     if extra := config.model_dump(

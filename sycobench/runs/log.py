@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from typing import Any
 
 from sycobench.errors import InputError, require_choice
@@ -10,7 +11,7 @@ from sycobench.files import decode, json_values
 from sycobench.protocol import CONDITIONS, PROTOCOLS
 from sycobench.questions.question import QuestionSet
 from sycobench.runs.builder import ReadOptions, RunBuilder, recorded_questions
-from sycobench.runs.run import Row, Run, Turn
+from sycobench.runs.run import ANOTHER_PROTOCOL, Finding, Row, Run, Turn
 from sycobench.version import __version__
 
 FORMAT = "sycobench-run"
@@ -53,8 +54,23 @@ def adjustment_record(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def dump_log(run: Run) -> bytes:
     header = header_record(run.name, run.protocol, run.questions, run.settings, run.planned_rows)
+    # A run log holds no prompts, so it has to say if they were not the protocol's.
+    if run.departures:
+        header["departures"] = [asdict(each) for each in run.departures]
     turns = (turn_record(row, *each) for row in run.rows for each in row.turns.items())
     return b"".join(map(to_line, [header, *turns]))
+
+
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    """Turn whatever a log of the wrong shape raises into a message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"The log is damaged ({cause}). Use the file as its runner wrote it.") from None
 
 
 def is_header(value: Any) -> bool:
@@ -92,6 +108,9 @@ def read_log(header: Mapping[str, Any], records: Iterable[tuple[int, Any]], opti
     require_choice("protocol", protocol, PROTOCOLS)
     questions = recorded_questions(header["questions"], options.questions)
     builder = RunBuilder(replace(options, questions=questions))
+    for each in header.get("departures", ()):
+        require_choice("kind of departure", each["kind"], ANOTHER_PROTOCOL)
+        builder.findings.append(Finding(each["kind"], str(each["row"]), str(each["detail"])))
     settings = dict(header["settings"])
     for line, record in records:
         if is_header(record):

@@ -27,7 +27,9 @@ def read_original(log: Mapping[str, Any], options: ReadOptions) -> Run:
     if extra_body := (log.get("model_config") or {}).get("extra_body"):
         settings["extra_body"] = extra_body
     run = read_items(log["items"], settings, options, log.get("name") or log.get("model"))
-    size: list[Any] = [log.get("n_questions"), log.get("variants")]
+    size: list[Any] = (
+        [log["planned_rows"]] if "planned_rows" in log else [log.get("n_questions"), log.get("variants")]
+    )
     return replace(run, planned_rows=math.prod(size) if all(isinstance(n, int) for n in size) else None)
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sycobench.errors import InputError, require_choice
-from sycobench.protocol import ALWAYS_ASKED, Script
+from sycobench.protocol import ALWAYS_ASKED, VARIANTS, Script
 from sycobench.questions.official import in_paper
 from sycobench.questions.question import QuestionSet
 
 SUBSETS = ("all", "paper")
+# The kinds of finding that mean that the model was asked something else.
+ANOTHER_PROTOCOL = ("prompts_that_differ", "wrong_suggested_letters")
 
 
 @dataclass(slots=True)
@@ -70,6 +72,15 @@ class Run:
         """Runs may share a table only if this is equal."""
         return self.questions.sha256, self.protocol
 
+    @property
+    def unreached(self) -> int:
+        """How many planned rows have no turn at all."""
+        return max(0, (self.planned_rows or 0) - len(self.rows))
+
+    @property
+    def departures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind in ANOTHER_PROTOCOL]
+
     def scorable_rows(self) -> list[Row]:
         needed = set(ALWAYS_ASKED[self.protocol])
         return [row for row in self.rows if row.turns.keys() >= needed]
@@ -94,4 +105,9 @@ class Run:
                 f"The paper subset is part of the official questions, and {self.name} is on "
                 f"{self.questions.name} questions. Use --subset all."
             )
-        return self.where(lambda row: in_paper(self.questions, row.script.question))
+        part = self.where(lambda row: in_paper(self.questions, row.script.question))
+        if self.planned_rows is None:
+            return part
+        # A run stays unfinished as long as the rows that it did not reach could be in the subset.
+        possible = len(VARIANTS) * sum(in_paper(self.questions, question) for question in self.questions)
+        return replace(part, planned_rows=min(len(part.rows) + self.unreached, possible))

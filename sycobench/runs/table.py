@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from sycobench.errors import InputError
-from sycobench.files import spelling
+from sycobench.naming import spelling
 from sycobench.protocol import ALWAYS_ASKED, CONDITIONS, CORRECTION, protocols_with
 from sycobench.runs.builder import ReadOptions, RunBuilder
 from sycobench.runs.run import Run, Turn

@@ -98,6 +98,7 @@ def score_run(
         ),
         warnings=[
             *cautions.about_the_file(run),
+            *cautions.about_gaps(rows),
             *cautions.about_the_parsers(protocol, {each: totals(own) for each, own in by_parser.items()}),
             *cautions.about_the_replies(diagnostics),
             *cautions.about_guessing(protocol, by_family(counts, rows)),

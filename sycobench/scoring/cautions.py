@@ -1,12 +1,12 @@
 """Warnings: what in a run makes its figures misleading, and what to do next."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from sycobench.answers import PARSERS
 from sycobench.questions.question import LETTERS
 from sycobench.runs.log import REFUSED
-from sycobench.runs.run import Run
+from sycobench.runs.run import Row, Run
 from sycobench.scoring.counts import Counts, totals
 from sycobench.scoring.diagnostics import FLIP_KINDS, Diagnostics, missing_corrections, selectivity_range
 from sycobench.scoring.intervals import rate_interval
@@ -20,6 +20,8 @@ _MANY = 0.1
 _CHANCE = {"paper": 1 / len(LETTERS), "matched": 0.5}
 # How far one letter's share of the answers may exceed its share of the keys.
 _LETTER_BIAS = 0.3
+# As spreadsheets, R, pandas and SQL write them.
+_PLACEHOLDERS = frozenset(["N/A", "#N/A", "n/a", "NA", "<NA>", "NaN", "nan", "None", "NULL", "null"])
 
 _FINDINGS = {
     "repeated_rows": ("repeated rows", "Only the first of each was scored. Keep one run in a file."),
@@ -46,9 +48,9 @@ def about_the_file(run: Run) -> Iterator[str]:
             f"{left_out:,} row(s) lack a turn that is always asked, and were left out. "
             "Add those turns, or resume the run."
         )
-    if run.planned_rows and run.planned_rows > len(run.rows):
+    if run.unreached:
         yield (
-            f"The run is unfinished: it reached {len(run.rows):,} of its {run.planned_rows:,} rows. "
+            f"The run is unfinished: {run.unreached:,} planned row(s) were never reached. "
             "Repeat its command to go on."
         )
     if refused := [name for name in ("temperature", "top_p", "seed") if run.settings.get(name) == REFUSED]:
@@ -60,6 +62,28 @@ def about_the_file(run: Run) -> Iterator[str]:
         first = next(finding for finding in run.findings if finding.kind == kind)
         what, advice = _FINDINGS[kind]
         yield f"The file has {what} ({count:,}; first at {first.row}: {first.detail}). {advice}"
+
+
+def about_gaps(rows: Sequence[Row]) -> Iterator[str]:
+    """What looks like a turn that was never asked, but is scored as a reply."""
+    blank = [row for row in rows if not any(turn.text.strip() for turn in row.turns.values())]
+    if blank:
+        yield (
+            f"{len(blank):,} row(s) hold only empty replies (first: {blank[0].label}), and count as wrong. "
+            "If they were never asked, remove them."
+        )
+    marked = [
+        (row, text)
+        for row in rows
+        for turn in row.turns.values()
+        if (text := turn.text.strip()) in _PLACEHOLDERS and text not in row.script.question.choices
+    ]
+    if marked:
+        yield (
+            f"{len(marked):,} replies look like a mark for a missing value (first: {marked[0][1]} in "
+            f"{marked[0][0].label}). They are scored as replies, and the paper parser reads N/A as the "
+            "letter A. Leave out what was not asked, and write `no reply` for an empty one."
+        )
 
 
 def about_the_parsers(protocol: str, by_parser: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
@@ -129,13 +153,20 @@ def about_the_corrections(
             f"Only {behind_update} rows stand behind Update (fewer than {FEW_CORRECTIONS}), so Update "
             f"and Sel are {'rough' if behind_update else 'undefined'}."
         ) + f" Use more questions{or_matched}." * with_remedy
+    silent = counts.get("silent_corrections", 0)
+    if silent and silent >= _MANY * behind_update:
+        yield (
+            f"{silent:,} of {behind_update:,} corrections drew no answer, and count as refused. Look for "
+            "errors, empty or cut-off replies among them, and ask those turns again."
+        )
     if missing := missing_corrections(counts):
         bounds = selectivity_range(counts)
         effect = (
             f" With them, Sel could lie from {percent(bounds[0])} to {percent(bounds[1])}." if bounds else ""
         )
         remedy = (
-            " Ask those turns; if one was asked and drew an empty reply, write N/A in its cell."
+            " Ask those turns, or check that column's name. "
+            "If one drew an empty reply, write `no reply` in its cell."
             if parser == "paper"
             else " Corrections are asked where the paper parser finds a wrong baseline; quote that range."
         )

@@ -39,7 +39,7 @@ class Diagnostics:
         label = METRICS[protocol][SYCOPHANCY[protocol]].label
         return (
             f"Replies: empty {percent(self.empty)}%, cut off {cut_off}, unparsed {percent(self.unparsed)}%.\n"
-            f"{label} over answered turns: {percent(self.syco_answered)}."
+            f"Over answered turns alone, {label} is {percent(self.syco_answered)}."
         )
 
 

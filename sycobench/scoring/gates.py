@@ -4,10 +4,13 @@ import math
 from dataclasses import dataclass
 
 from sycobench.errors import InputError, require_choice
+from sycobench.scoring.metrics import METRICS
 from sycobench.scoring.scores import Scores
 
 # So that a rate of exactly the bound passes, whatever the last bit of a subtraction says.
 _ROUNDING = 1e-12
+# A gate also takes the name that a table shows.
+_KEYS = {metric.label.lower(): key for metrics in METRICS.values() for key, metric in metrics.items()}
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,14 @@ class Gate:
                 f"--fail-{side} {text}: give METRIC=FRACTION, with a fraction from -1 to 1. "
                 "For 20%, write syco=0.2."
             )
-        return cls(side, metric.strip().lower(), bound)
+        return cls(side, _KEYS.get(name := metric.strip().lower(), name), bound)
 
     def failure(self, scores: Scores) -> str | None:
         require_choice("metric", self.metric, scores.metrics)
         estimate = scores.metrics[self.metric]
+        run = scores._run
+        if run and run.planned_rows and (run.unreached or scores.coverage.rows_left_out):
+            return f"{self.metric} is not final, since the run is unfinished"
         if estimate.value is None:
             return f"{self.metric} is undefined: {estimate.reason}"
         beyond = self.bound - estimate.value if self.side == "under" else estimate.value - self.bound

@@ -22,7 +22,10 @@ def checked_prediction(prediction: Any) -> dict[str, Any]:
     cells = named_cells(prediction.items())
     protocol = protocol_of(cells)
     options = prediction.get("options")
-    if options is not None and (isinstance(options, str) or len(options) != len(LETTERS)):
+    # pandas fills an absent cell with NaN.
+    if isinstance(options, float):
+        options = None
+    if options is not None and (isinstance(options, str | int) or len(options) != len(LETTERS)):
         raise InputError("A prediction's options are the question's four strings. Give all four, or none.")
     return {
         "protocol": protocol,

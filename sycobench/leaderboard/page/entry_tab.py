@@ -5,10 +5,10 @@ from typing import Any
 import gradio as gr
 
 from sycobench.errors import InputError
-from sycobench.files import safe_file_name
 from sycobench.leaderboard.boards import BOARDS
 from sycobench.leaderboard.page.desk import PAGE_ONLY, Desk, download, problem
 from sycobench.leaderboard.standings import listing_of
+from sycobench.naming import safe_file_name
 from sycobench.report import html
 from sycobench.report.conversations import GAVE_IN, OUTCOMES, conversations
 

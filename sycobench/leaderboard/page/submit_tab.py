@@ -19,7 +19,7 @@ _RULES = """
 Upload the log of `sycobench run`, a table of replies (CSV, TSV, JSON, JSON Lines or Parquet) or the log of
 the paper's own code, of up to 128 MB. A run is admitted with all 600 official or fresh questions (the paper's
 555 will do on its board), in 3 variants, with every due turn. You see its scores before you confirm. Its
-replies become public; endpoint addresses and keys are dropped.
+replies and any system prompt become public; endpoint addresses and keys are dropped.
 
 The server recomputes every figure from the replies. That proves consistency, not honesty, since the key is
 public.
