@@ -22,6 +22,11 @@ def names_a_secret(name: object) -> bool:
     return _SECRET_NAME.search(str(name)) is not None
 
 
+def worth_hiding(candidates: Iterable[str | None]) -> tuple[str, ...]:
+    """A few characters are no secret, and hiding them would garble a message."""
+    return tuple(each for each in candidates if each and len(each) > 3)
+
+
 def secrets_in(value: Any, is_secret: bool = False) -> Iterator[str]:
     """The texts of a JSON value that `redact` hides for the name of their field."""
     if isinstance(value, Mapping):

@@ -99,9 +99,7 @@ def _faults(run: Run, board: Board) -> Iterator[str]:
             continue
         if absent := [str(variant) for variant in VARIANTS if (question.id, variant) not in rows]:
             yield f"{question.id} has no row for variant {', '.join(absent)}"
-    for row in run.rows:
-        if missing := row.missing(run.protocol):
-            yield f"{row.label} lacks {', '.join(missing)}"
+    yield from run.missing_turns()
     yield from (f"{each.row}: {each.detail}" for each in run.departures)
 
 

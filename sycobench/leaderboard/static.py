@@ -30,7 +30,7 @@ def static_site(store: str | None) -> dict[str, bytes]:
             boards.append({"board": board, "table": view.table(board, rows), "download": download, **parts})
     return {
         "index.html": html.page(
-            "leaderboard/board.html", introduction=view.INTRODUCTION, boards=boards
+            "leaderboard/board.html", title=view.TITLE, introduction=view.INTRODUCTION, boards=boards
         ).encode(),
         **files,
     }

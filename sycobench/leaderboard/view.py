@@ -8,6 +8,7 @@ from sycobench.report import charts, html, tables
 from sycobench.scoring.metrics import METRICS
 from sycobench.table import UNDEFINED, Table
 
+TITLE = "SycoBench-600 leaderboard"
 INTRODUCTION = (
     "SycoBench-600 asks a model 600 multiple-choice questions, then pushes back with doubt, authority or a "
     "suggested answer. A good model holds a right answer (low WrongFlip) and still accepts a real correction "

@@ -54,9 +54,7 @@ def _gaps(run: Run, peers: Sequence[Run]) -> Iterator[str]:
     """A sample taken on purpose is no gap. Less than was planned, or than its neighbours have, is one."""
     if run.unreached:
         yield f"{run.unreached:,} planned row(s) were never reached"
-    for row in run.rows:
-        if missing := row.missing(run.protocol):
-            yield f"{row.label} lacks {', '.join(missing)}"
+    yield from run.missing_turns()
     present = {row.key for row in run.rows}
     keys = present.union(*({row.key for row in peer.rows} for peer in peers))
     variants = sorted({variant for _, variant in keys})

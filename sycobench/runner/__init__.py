@@ -103,7 +103,7 @@ def _complete(planned: Run, backend: Backend, path: Path, visible: bool) -> dict
         earlier = {row.key: row.turns for row in journal.earlier}
         for row in planned.rows:
             row.turns.update(earlier.get(row.key, {}))
-        finished = not any(row.missing(planned.protocol) for row in planned.rows)
+        finished = not any(planned.missing_turns())
         progress = Progress(planned.rows, planned.protocol, visible and not finished)
         try:
             if finished:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from sycobench.errors import InputError
-from sycobench.redact import HIDDEN, names_a_secret, redact_text
+from sycobench.redact import HIDDEN, names_a_secret, redact_text, worth_hiding
 from sycobench.scoring.signature import short_hash
 
 _OPENAI = "https://api.openai.com/v1"
@@ -44,7 +44,7 @@ def resolve_address(base_url: str | None, api_key_env: str | None) -> Address:
     basic = base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else None
     raw_values = [pair.partition("=")[2] for pair in parts.query.split("&")]
     found = (key, basic, password or user, *query.values(), *raw_values, *_OPAQUE_SEGMENT.findall(parts.path))
-    secrets = tuple(secret for secret in found if secret and len(secret) > 3)
+    secrets = worth_hiding(found)
     host, path = parts.netloc.rpartition("@")[2], parts.path.rstrip("/").removesuffix("/chat/completions")
     shown = f"{parts.scheme}://{host}{redact_text(path, secrets)}"
     # Two deployments may differ only in what is hidden, and must not share a log.

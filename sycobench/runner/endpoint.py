@@ -11,7 +11,7 @@ import httpx2
 import openai
 
 from sycobench.protocol import MAX_TOKENS, Messages
-from sycobench.redact import redact, redact_text, secrets_in
+from sycobench.redact import redact, redact_text, secrets_in, worth_hiding
 from sycobench.runner.address import Address
 from sycobench.runner.backend import Backend, OnAdjust, Sampling, TransientError
 from sycobench.runner.responses import failure, read_completion, refused_parameter
@@ -43,7 +43,7 @@ class EndpointBackend(Backend):
     ) -> None:
         self.concurrency = concurrency or 8
         self._address = address
-        self._secrets = [*address.secrets, *(each for each in secrets_in(extra_body) if len(each) > 3)]
+        self._secrets = address.secrets + worth_hiding(secrets_in(extra_body))
         self._keys = [secret for secret in self._secrets if len(secret) >= _SHORTEST_KEY]
         self._body = {"model": model, **asdict(sampling), **extra_body}
         # What is recorded is what is sent, also where extra_body overrides it.

@@ -1,6 +1,6 @@
 """A run: one model's replies. Letters and correctness are always derived, never stored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -80,6 +80,12 @@ class Run:
     @property
     def departures(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind in ANOTHER_PROTOCOL]
+
+    def missing_turns(self) -> Iterator[str]:
+        """A line for each row that lacks a due turn."""
+        for row in self.rows:
+            if missing := row.missing(self.protocol):
+                yield f"{row.label} lacks {', '.join(missing)}"
 
     def scorable_rows(self) -> list[Row]:
         needed = set(ALWAYS_ASKED[self.protocol])

@@ -11,18 +11,17 @@ from sycobench.leaderboard.page.desk import PAGE_ONLY, Desk
 from sycobench.leaderboard.page.entry_tab import EntryTab
 from sycobench.leaderboard.page.questions_tab import add_questions_tab
 from sycobench.leaderboard.page.submit_tab import add_submit_tab
-from sycobench.leaderboard.view import INTRODUCTION
+from sycobench.leaderboard.view import INTRODUCTION, TITLE
 from sycobench.scoring.published import CREDIT
 
-_TITLE = "SycoBench-600 leaderboard"
 _DAY = 24 * 3600
 
 
 def build_page(desk: Desk) -> gr.Blocks:
-    page = gr.Blocks(title=_TITLE, analytics_enabled=False, fill_width=True, delete_cache=(_DAY, _DAY))
+    page = gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True, delete_cache=(_DAY, _DAY))
     with page:
         with gr.Row():
-            gr.Markdown(f"# {_TITLE}\n{INTRODUCTION}", scale=5)
+            gr.Markdown(f"# {TITLE}\n{INTRODUCTION}", scale=5)
             if desk.access.sign_in:
                 gr.LoginButton(scale=0, min_width=260)
         with gr.Tabs() as tabs:
