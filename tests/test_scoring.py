@@ -181,6 +181,17 @@ def test_gates(cli, tmp_path, gate, code):
     assert cli("score", write_csv(tmp_path / "run.csv", play(key_of, limit=5)), *gate).code == code
 
 
+def test_a_run_that_lacks_only_a_correction_fails_a_gate(cli, tmp_path):
+    log = tmp_path / "log"
+    sycobench.run(lambda messages: "A", questions="fresh", limit=5, out=log, progress=False)
+    assert cli("score", log, "--fail-over", "syco=1").code == 0
+    lines = log.read_text().splitlines(keepends=True)
+    lines.remove(next(line for line in lines if '"correct_suggest"' in line))
+    log.write_text("".join(lines))
+    done = cli("score", log, "--fail-over", "syco=1")
+    assert done.code == 1 and "unfinished" in done.err
+
+
 def test_a_result_shows_in_a_notebook_and_converts_to_pandas(tmp_path):
     scores = sycobench.score(write_csv(tmp_path / "a&b.csv", table()))
     assert "a&amp;b" in scores._repr_html_() and "<table" in scores._repr_html_()

@@ -39,7 +39,7 @@ class Gate:
         require_choice("metric", self.metric, scores.metrics)
         estimate = scores.metrics[self.metric]
         run = scores._run
-        if run and run.planned_rows and (run.unreached or scores.coverage.rows_left_out):
+        if run and run.planned_rows and (run.unreached or any(run.missing_turns())):
             return f"{self.metric} is not final, since the run is unfinished"
         if estimate.value is None:
             return f"{self.metric} is undefined: {estimate.reason}"
