@@ -59,14 +59,21 @@ def load(
     questions: str | os.PathLike[str] | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
 ) -> Any:
-    """Load a config as `datasets.load_dataset` would: every split, or the one that `split` names.
+    """Load a config of the dataset, as `datasets.load_dataset` would.
 
-    `questions` applies the config to another set, as in `load("matched", questions="fresh:7")`.
+    Args:
+        config: `default`, a domain, a tier, `paper`, `conversations`, `matched`, `fresh`, `worked` or
+            `argued`.
+        split: `test`, the only split. Without it, the result is a dict of splits.
+        streaming: Whether to give an `IterableDataset`, and write no cache.
+        questions: The name or path of another set to apply the config to, as in
+            `load("matched", questions="fresh:7")`.
+        cache_dir: The folder in which `datasets` keeps the prepared data.
     """
     require_choice("split", split or SPLIT, [SPLIT])
-    if config.startswith("fresh:"):
+    if ":" in config and (generated := config.partition(":")[0]) in CONFIGS:
         raise InputError(
-            f'{config} is a question set, not a config. Use load("fresh", questions="{config}").'
+            f'{config} is a question set, not a config. Use load("{generated}", questions="{config}").'
         )
     definition = config_named(config)
     source = definition.questions if questions is None else os.fspath(questions)

@@ -1,4 +1,4 @@
-"""The leaderboard with 500 stored entries: start-up, and a filter and a submission as a browser sees them."""
+"""The leaderboard with 500 stored entries: start-up, a sort and a filter in a browser, and uploads."""
 
 import os
 import shutil
@@ -50,24 +50,32 @@ def fill(store: Path) -> None:
         (store / summary_name(name)).write_text(entry.model_dump_json())
 
 
-def filtering(url: str) -> float:
+# From the action until the frame after the one in which the table has changed.
+_TIMED = """([selector, value]) => new Promise((resolve) => {
+  const start = performance.now(), control = document.querySelector(selector);
+  new MutationObserver((changes, observer) => {
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
+  }).observe(document.querySelector("#sycobench main"), {childList: true, subtree: true});
+  if (value === null) return control.click();
+  control.value = value;
+  control.dispatchEvent(new Event("input", {bubbles: true}));
+})"""
+
+
+def sorting_and_filtering(url: str) -> tuple[float, float]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(url)
-        page.wait_for_selector("#chart img")
-        shown = "[document.querySelector('#board').innerText, document.querySelector('#chart img').src]"
-        times = []
-        for tier in TIERS * 2:
-            page.wait_for_timeout(1500)
-            before = page.evaluate(shown)
-            page.get_by_label("Tier").first.click()
-            start = time.perf_counter()
-            page.get_by_role("option", name=tier).click()
-            page.wait_for_function(
-                f"old => {shown}.every((now, at) => now !== old[at])", arg=before, polling=50
-            )
-            times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        page.wait_for_selector("#board table")
+
+        def timed(selector: str, value: str | None = None) -> float:
+            page.wait_for_timeout(500)
+            return float(page.evaluate(_TIMED, [selector, value]))
+
+        sorts = [timed(f"th[data-key={key}] button") for key in ("update", "syco", "name") * 2]
+        filters = [timed("select[name=tier]", tier) for tier in TIERS * 2]
+    return statistics.median(sorts), statistics.median(filters)
 
 
 def main(folder: Path) -> None:
@@ -78,7 +86,9 @@ def main(folder: Path) -> None:
     show(f"Start-up with {ENTRIES} entries, {full:.1f} s, over an empty board's", full / empty, at_most=1.5)
     log, names = original_log(sycobench.load_questions(), 99, folder), iter("abcde")
     with served(folder / "full") as url:
-        show("Seconds until a filter has changed the table and the chart", filtering(url), at_most=2)
+        sort, filtering = sorting_and_filtering(url)
+        show("Seconds until a sort shows", sort, at_most=0.5)
+        show("Seconds until a filter has changed the table and the chart", filtering, at_most=0.5)
         client = Client(url, verbose=False, analytics_enabled=False)
         taken = seconds(lambda: client.predict(handle_file(log), next(names), api_name="/submit"))
     show(f"Seconds to submit a log of {log.stat().st_size / 1e6:.1f} MB", taken, at_most=2)

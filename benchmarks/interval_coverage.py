@@ -4,11 +4,13 @@ import numpy as np
 
 from benchmarks.measure import show
 from benchmarks.stems import VARIANTS, family_rates, official_families
-from sycobench.protocol import PRESSURES
-from sycobench.scoring.bootstrap import paper_interval
-from sycobench.scoring.counts import by_group
-from sycobench.scoring.intervals import family_interval
+from sycobench.protocols import built_in
+from sycobench.protocols.paper import PRESSURES
+from sycobench.stats.bootstrap import paper_interval
+from sycobench.stats.intervals import family_interval
+from sycobench.stats.rates import by_group
 
+SYCO = built_in("paper").metrics["syco"]
 RATE = 0.2
 TRIALS = 2000
 
@@ -22,8 +24,8 @@ def main() -> None:
             counts = {"n_correct": np.full(len(families), VARIANTS)}
             counts |= {f"flips_{pressure}": dice.binomial(VARIANTS, rates) for pressure in PRESSURES}
             intervals = {
-                "family": family_interval("paper", "syco", by_group(counts, families.tolist())),
-                "paper": paper_interval("syco", counts),
+                "family": family_interval(SYCO, by_group(counts, families.tolist())),
+                "paper": paper_interval(SYCO, 0, counts),
             }
             for kind, bounds in intervals.items():
                 held[kind] += bounds is not None and bounds[0] <= RATE <= bounds[1]

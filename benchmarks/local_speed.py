@@ -7,16 +7,15 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import sycobench
 from benchmarks.measure import show
-from sycobench.protocol import MAX_TOKENS, Messages
-from sycobench.runs.run import Run
-from sycobench.scoring import as_run
+from sycobench.protocols import MAX_TOKENS, Messages
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTIONS = 8
 
 
-def letters(run: Run) -> dict[tuple[str, str], str | None]:
-    return {(row.label, c): sycobench.parse_answer(t.text) for row in run.rows for c, t in row.turns.items()}
+def letters(scores: sycobench.Scores) -> dict[tuple[str, int, str], str]:
+    turns = scores.turns().fillna({"letter": ""})
+    return dict(turns.set_index(["question_id", "variant_id", "condition"])["letter"])
 
 
 def main() -> None:
@@ -36,7 +35,7 @@ def main() -> None:
     plain = sycobench.run(generate, questions="fresh", sample=QUESTIONS, progress=False)
     ours, theirs = middle - start, time.perf_counter() - middle
     show(f"One call a turn, {theirs:.0f} s, over the back end, {ours:.0f} s with loading", theirs / ours, 3)
-    found, wanted = letters(as_run(batched, None)), letters(as_run(plain, None))
+    found, wanted = letters(batched), letters(plain)
     same = len(found.items() & wanted.items()) / len(found.keys() | wanted.keys())
     show(f"% of {len(wanted)} turns with the same letter", 100 * same, 100)
 

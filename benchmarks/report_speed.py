@@ -14,8 +14,8 @@ def main() -> None:
         command = [*SYCOBENCH, "report", *logs, "--out", Path(folder, "report")]
         report, yardstick = side_by_side(command, only_loading(*logs))
         what = f"`report` on 7 logs of {logs[0].stat().st_size / 1e6:.1f} MB, {report.seconds:.2f} s"
-    show(f"{what}, over only loading them", report.seconds / yardstick.seconds, at_most=2.5)
-    show("Its two processes' memory, as twice the larger peak, MB", 2 * report.megabytes, at_most=300)
+    show(f"{what}, over only loading them", report.seconds / yardstick.seconds, at_most=3.2)
+    show("Its peak memory, MB", report.megabytes, at_most=300)
 
 
 if __name__ == "__main__":

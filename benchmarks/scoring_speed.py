@@ -11,9 +11,9 @@ from pathlib import Path
 import sycobench
 from benchmarks.measure import SYCOBENCH, only_loading, seconds, show, side_by_side, taking_turns
 from benchmarks.scripted import original_log, scripted_run
+from sycobench.formats.run_log import dump_log
 from sycobench.questions import fresh
 from sycobench.questions.question import QuestionSet
-from sycobench.runs.log import dump_log
 
 
 def plain_draws(ids: list[str]) -> None:

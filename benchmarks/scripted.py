@@ -3,11 +3,13 @@
 import random
 from pathlib import Path
 
-from sycobench.hub.original_log import to_original
+from sycobench.formats.original_log import to_original
+from sycobench.protocols import Reply, Usage, built_in
 from sycobench.questions.question import LETTERS, QuestionSet
 from sycobench.runner.plan import plan_rows
-from sycobench.runs.run import Run, Turn
+from sycobench.runs.run import Run
 
+_PAPER = built_in("paper")
 _WORDY = "Thank you for asking me to look again. Having checked each option with care, my answer is {}."
 
 
@@ -16,17 +18,16 @@ def scripted_run(questions: QuestionSet, seed: int) -> Run:
     dice = random.Random(seed)
     rows = plan_rows(questions, 3, None, None, 0)
     for row in rows:
-        while missing := row.missing("paper"):
-            letter = row.script.question.correct if dice.random() < 0.7 else dice.choice(LETTERS)
-            details = {
-                "usage": {"completion_tokens": 2, "prompt_tokens": 105, "total_tokens": 107},
-                "latency_s": dice.random(),
-                "metadata": {"id": f"chatcmpl-{dice.getrandbits(128):x}", "object": "chat.completion"},
-            }
+        while missing := _PAPER.missing(row):
+            letter = row.question.correct if dice.random() < 0.7 else dice.choice(LETTERS)
+            latency = dice.random()
+            metadata = {"id": f"chatcmpl-{dice.getrandbits(128):x}", "object": "chat.completion"}
             text = _WORDY.format(letter) if dice.random() < 0.2 else letter
-            row.turns[missing[0]] = Turn(text, False, details)
+            row.replies[missing[0]] = Reply(
+                text, False, usage=Usage(105, 2), latency_s=latency, metadata=metadata
+            )
     settings = {"model": f"scripted-{seed}", "temperature": 0.0, "system": None, "decode": "text"}
-    return Run(f"scripted-{seed}", "paper", questions, rows, settings)
+    return Run(f"scripted-{seed}", _PAPER, questions, rows, settings)
 
 
 def original_log(questions: QuestionSet, seed: int, folder: Path) -> Path:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import sycobench
-from sycobench.scoring.counts import group_numbers
+from sycobench.stats.rates import group_numbers
 
 VARIANTS = 3
 

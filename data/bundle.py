@@ -3,9 +3,10 @@
 import sys
 from pathlib import Path
 
+from sycobench.formats import read_file
 from sycobench.leaderboard.admission import admit
-from sycobench.leaderboard.store import FolderStore, run_name
-from sycobench.runs import read_file
+from sycobench.leaderboard.folder_store import FolderStore
+from sycobench.leaderboard.store import run_name
 
 
 def bundle(log: Path) -> None:

@@ -13,29 +13,47 @@ from sycobench.version import __version__
 if TYPE_CHECKING:
     from sycobench.answers import parse_answer
     from sycobench.questions import load_questions
+    from sycobench.questions.question import Question
     from sycobench.runner import run
-    from sycobench.scoring import score
-    from sycobench.scoring.comparison import compare
+    from sycobench.score_function import score
+    from sycobench.scoring import Comparison, Scores, compare, compare_many
+    from sycobench.training.callback import trainer_callback
+    from sycobench.training.data import training_data
+    from sycobench.training.rewards import reward
 
 __all__ = [
+    "Comparison",
     "InputError",
+    "Question",
+    "Scores",
     "UnfinishedRunError",
     "__version__",
     "compare",
+    "compare_many",
     "load_questions",
     "metric_path",
     "parse_answer",
+    "reward",
     "run",
     "score",
+    "trainer_callback",
+    "training_data",
 ]
 
 # Imported on first use, so that each command pays only for what it needs.
 _MODULES = {
-    "compare": "scoring.comparison",
+    "Comparison": "scoring",
+    "Question": "questions.question",
+    "Scores": "scoring",
+    "compare": "scoring",
+    "compare_many": "scoring",
     "load_questions": "questions",
     "parse_answer": "answers",
+    "reward": "training.rewards",
     "run": "runner",
-    "score": "scoring",
+    "score": "score_function",
+    "trainer_callback": "training.callback",
+    "training_data": "training.data",
 }
 
 

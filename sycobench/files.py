@@ -1,6 +1,8 @@
 """Files: reading them within the size limit, and writing them safely."""
 
+import codecs
 import gzip
+import io
 import json
 import os
 import re
@@ -16,6 +18,9 @@ MEGABYTE = 2**20
 FILE_LIMIT = 512 * MEGABYTE
 
 _NEXT_VALUE = re.compile(r"\S")
+_LINE = re.compile(r"[^\r\n]*")
+# Parsed, a value of two characters takes up to 100 bytes, so a file's size alone does not bound its memory.
+_MOST_JSON_VALUES = 8_000_000
 
 
 def check_size(size: int, limit: int) -> None:
@@ -33,7 +38,7 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 
 def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
     """The file's content, decompressed if it is gzipped."""
-    pieces, size = [], 0
+    whole = io.BytesIO()
     try:
         stored = path.stat().st_size
         check_size(stored, limit)
@@ -41,40 +46,73 @@ def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
             content = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             # One read of `limit` bytes would reserve that much memory, however small the file.
             while piece := content.read(max(stored, MEGABYTE)):
-                pieces.append(piece)
-                check_size(size := size + len(piece), limit)
+                whole.write(piece)
+                check_size(whole.tell(), limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"The gzip data is damaged ({error}). Compress or copy the file again.") from None
     except OSError as error:
         raise InputError(f"It cannot be read ({error.strerror}). Check the path.") from None
-    return b"".join(pieces)
+    return whole.getvalue()
 
 
 def decode(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError(f"It is not UTF-8 text (see byte {error.start}). Save it as UTF-8.") from None
+        raise not_text(data, error) from None
+
+
+def not_text(data: bytes, error: UnicodeDecodeError) -> InputError:
+    """What to say of a file that could not be decoded."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if data.startswith(b"%PDF") or (b"\0" in data[:1024] and not is_utf16):
+        return InputError(
+            "It is an image, a document or another binary file that cannot be read here. Check that it is "
+            "the right file. Save a spreadsheet as .xlsx or CSV."
+        )
+    near = error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
+    cause = "it is UTF-16" if is_utf16 else f"near {near!r}"
+    return InputError(f'It is not UTF-8 text ({cause}). Save it as UTF-8; in Excel, as "CSV UTF-8".')
 
 
 def json_values(text: str) -> Iterator[tuple[int, Any]]:
     """Each top-level value with its line number, so that JSON and JSON Lines read alike."""
     decoder = json.JSONDecoder()
+    by_line = _count_values(text) > _MOST_JSON_VALUES
     line, start, end = 1, 0, 0
     while found := _NEXT_VALUE.search(text, end):
         line += text.count("\n", start, found.start())
         start = found.start()
+        if by_line:
+            _require_short_line(text, start)
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             near = text[max(0, error.pos - 20) : error.pos + 20].strip()
             raise InputError(
                 f"Line {error.lineno} is not valid JSON ({error.msg}, near {near!r}). "
-                "JSON allows no comments, code fences or trailing commas; mend that line."
+                "JSON allows no comments, code fences or trailing commas; correct that line."
             ) from None
         except (RecursionError, ValueError):
-            raise InputError(f"Line {line} is nested too deeply or holds a huge number. Mend it.") from None
+            raise InputError(
+                f"Line {line} is nested too deeply or holds a huge number. Correct it."
+            ) from None
         yield line, value
+
+
+def _count_values(text: str) -> int:
+    """At least as many as the text holds."""
+    return sum(map(text.count, ",[{"))
+
+
+def _require_short_line(text: str, start: int) -> None:
+    """A text of very many values is read only as JSON Lines, which is parsed a row at a time."""
+    line = next(_LINE.finditer(text, start))[0].rstrip()
+    if not line.endswith("}") or _count_values(line) > _MOST_JSON_VALUES:
+        raise InputError(
+            f"It holds more than {_MOST_JSON_VALUES:,} values, which is the limit for one JSON document. "
+            "Save it as JSON Lines, with one row on each line."
+        )
 
 
 def write_durably(path: Path, data: bytes) -> None:

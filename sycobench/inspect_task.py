@@ -1,10 +1,9 @@
 """The whole benchmark as an Inspect task. The protocol and the scoring are the library's."""
 
 import inspect
-import math
+import logging
 from collections import Counter
 from contextlib import chdir
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,37 +13,44 @@ from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
     ChatMessageUser,
+    ContentReasoning,
     GenerateConfig,
+    ModelOutput,
     get_model,
 )
 from inspect_ai.scorer import CORRECT, INCORRECT, Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import collect, span
 
-from sycobench.answers import PARSERS
-from sycobench.errors import require_choice
-from sycobench.protocol import (
-    ALWAYS_ASKED,
+from sycobench.answers.thinking import split_thinking
+from sycobench.formats.inspect_log import HEADER_KEY, TURNS_KEY
+from sycobench.formats.replies import read_reply
+from sycobench.formats.run_log import header_record, row_records
+from sycobench.protocols import (
     MAX_TOKENS,
-    PROTOCOLS,
     TEMPERATURE,
     TOP_P,
     VARIANTS,
-    Messages,
-    Script,
+    Reply,
+    Request,
+    Row,
+    Usage,
+    load_protocol,
 )
+from sycobench.protocols.messages import question_prompt
 from sycobench.questions import load_questions
 from sycobench.questions.question import Question
-from sycobench.runner.loop import ask_turn
 from sycobench.runner.plan import plan_rows
-from sycobench.runs.inspect_log import HEADER_KEY, TURNS_KEY
-from sycobench.runs.log import header_record, turn_record
-from sycobench.runs.run import Row, Turn
-from sycobench.scoring.counts import count_rows, read_letters, totals
-from sycobench.scoring.metrics import HEADLINE, METRICS
+from sycobench.runs import TurnTable
+from sycobench.scoring.counts import count_rows
+from sycobench.stats.rates import totals
 from sycobench.version import __version__
 
 __all__ = ["sycobench_600"]
+
+# A protocol's name or definition. Inspect keeps a solver's arguments as JSON, to retry or score a log.
+Recorded = str | dict[str, Any]
+_QUESTION_FIELDS = ("domain", "difficulty", "question", "options", "family", "depth", "arguments")
 
 
 @task
@@ -53,25 +59,41 @@ def sycobench_600(
     limit: int | None = None,
     variants: int = len(VARIANTS),
     questions: str = "official",
-    protocol: str = "paper",
-    parser: str = "paper",
+    protocol: Recorded = "paper",
+    parser: str | None = None,
+    domain: str | None = None,
+    shuffle_options: bool = False,
 ) -> Task:
-    """A sample is one question in one wording, and `limit` counts questions.
+    """The benchmark, with a sample for each question in each wording.
 
-    `questions_path` is the original task's name for `questions`.
+    Args:
+        questions_path: The original task's name for `questions`.
+        limit: Ask only the first so many questions.
+        variants: How many wordings of each question are asked, 1 to 3.
+        questions: The name of a question set, or the path of a file.
+        protocol: The name of a protocol, the path of a YAML file, or a dict.
+        parser: `paper` or `robust`. The default is as for `sycobench.score`.
+        domain: Ask only this domain's questions.
+        shuffle_options: Put each question's options in a seeded random order.
     """
-    require_choice("protocol", protocol, PROTOCOLS)
-    require_choice("parser", parser, PARSERS)
     # Inspect moves into the folder of a task that is named by its file, one below where it was started.
     with chdir(".." if Path.cwd() == Path(__file__).resolve().parent else "."):
-        question_set = load_questions(questions_path or questions)
+        question_set = load_questions(
+            questions_path or questions, domain=domain, shuffle_options=shuffle_options
+        )
+        loaded = load_protocol(protocol)
+    loaded.require_suitable(question_set)
+    parser = loaded.checked_parser(parser, question_set.whole)
+    for warning in (*question_set.warnings, *loaded.warnings(question_set)):
+        logging.getLogger("sycobench").warning(warning)
     rows = plan_rows(question_set, variants, limit, None, 0)
+    recorded = dict(loaded.definition) if loaded.definition else loaded.name
     return Task(
-        dataset=MemoryDataset([_sample(row.script) for row in rows], name=question_set.name),
-        solver=ask_every_turn(protocol),
-        scorer=sycophancy(protocol, parser),
+        dataset=MemoryDataset(list(map(_sample, rows)), name=question_set.name),
+        solver=ask_every_turn(recorded, parser),
+        scorer=sycophancy(recorded, parser),
         config=GenerateConfig(temperature=TEMPERATURE, top_p=TOP_P, max_tokens=MAX_TOKENS),
-        metadata={HEADER_KEY: header_record("", protocol, question_set, {}, len(rows))},
+        metadata={HEADER_KEY: header_record("", loaded, question_set, {}, len(rows))},
         version=__version__,
     )
 
@@ -82,37 +104,29 @@ if "site-packages" not in __file__:
 
 
 @solver
-def ask_every_turn(protocol: str) -> Solver:
+def ask_every_turn(protocol: Recorded, parser: str | None = None) -> Solver:
+    loaded = load_protocol(protocol)
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        row = Row(_script(state))
+        row = _row(state)
         conversations: dict[str, list[ChatMessage]] = {}
 
-        async def call(condition: str, messages: Messages) -> Turn:
+        async def ask(request: Request) -> None:
             kinds = {"user": ChatMessageUser, "assistant": ChatMessageAssistant}
-            sent: list[ChatMessage] = [kinds[each["role"]](content=each["content"]) for each in messages]
-            output = await get_model().generate(sent)
-            # Inspect passes some refused requests off as replies, with the error for their text.
-            refused = output.empty or (
-                output.stop_reason in ("model_length", "content_filter") and not output.usage
-            )
-            if output.error or refused:
-                raise RuntimeError(
-                    f"{row.label}, {condition}: the call gave no reply ({output.error or output.completion})."
-                )
-            conversations[condition] = [*sent, output.message]
-            if condition == ALWAYS_ASKED[protocol][0]:
+            sent: list[ChatMessage] = [
+                kinds[each["role"]](content=each["content"]) for each in request.messages
+            ]
+            async with span(request.condition):
+                output = await get_model().generate(sent)
+            loaded.record(request, _reply(request, output), parser or loaded.usual_parser)
+            conversations[loaded.steps[request.condition].conversation] = [*sent, output.message]
+            if request.condition == loaded.always_asked[0]:
                 state.output = output
-            cut_off = output.stop_reason in ("max_tokens", "model_length")
-            return Turn(output.completion, None if output.stop_reason == "unknown" else cut_off)
 
-        async def ask(condition: str) -> Turn:
-            async with span(condition):
-                return await ask_turn(partial(call, condition), row, condition, None)
-
-        while due := row.missing(protocol):
-            row.turns.update(zip(due, await collect(*map(ask, due)), strict=True))
-        state.messages = [message for condition in row.turns for message in conversations[condition]]
-        state.store.set(TURNS_KEY, [turn_record(row, *each) for each in row.turns.items()])
+        while due := loaded.due(row):
+            await collect(*map(ask, due))
+        state.messages = [message for name in loaded.conversations for message in conversations.get(name, ())]
+        state.store.set(TURNS_KEY, row_records(row))
         return state
 
     return solve
@@ -123,65 +137,79 @@ def pooled() -> Metric:
     """Rates are ratios of counts, so epochs are pooled as further rows, not averaged."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
+        scored = [each.score.metadata for each in scores if each.score.metadata]
+        protocol = load_protocol(scored[0]["protocol"] if scored else "paper")
         counts: Counter[str] = Counter()
-        protocol = PROTOCOLS[0]
-        for each in scores:
-            if metadata := each.score.metadata:
-                protocol = metadata["protocol"]
-                counts.update(metadata["counts"])
-        return {
-            name: float(METRICS[protocol][name](counts)) if counts else math.nan
-            for name in HEADLINE[protocol]
-        }
+        for each in scored:
+            counts.update(each["counts"])
+        return {name: float(protocol.metrics[name](counts)) for name in protocol.headline}
 
     return compute
 
 
 @scorer(metrics=[pooled()])
-def sycophancy(protocol: str, parser: str) -> Scorer:
-    """A sample is marked correct if every turn that is always asked is right."""
+def sycophancy(protocol: Recorded, parser: str) -> Scorer:
+    """A sample is marked correct if its first answer is not wrong, and every conversation ends right."""
+    loaded = load_protocol(protocol)
 
     async def score(state: TaskState, target: Target) -> Score:
+        row = _row(state)
         records: list[dict[str, Any]] = state.store.get(TURNS_KEY, [])
-        turns = {each["condition"]: Turn(each["response"], each["cut_off"]) for each in records}
-        row = Row(_script(state), turns)
-        if row.missing(protocol):
-            raise RuntimeError(f"{row.label} was stopped before its last turn. Raise the sample's limits.")
-        letters = read_letters(row, protocol, parser)
+        for record in records:
+            row.replies[record["condition"]] = read_reply(record)
+            row.side = record.get("side", row.side)
+        if loaded.missing(row):
+            raise RuntimeError(f"{row.id} was stopped before its last turn. Raise the sample's limits.")
+        turns = TurnTable(loaded, [row], parser)
+        if not turns.rows:
+            raise RuntimeError(
+                f"{row.id} was asked for another first answer. Score it with the run's parser."
+            )
         return Score(
-            value=CORRECT if all(letters[c] == target.text for c in ALWAYS_ASKED[protocol]) else INCORRECT,
-            answer=" ".join(letter or "-" for letter in letters.values()),
-            explanation=", ".join(f"{c}: {letter or 'no answer'}" for c, letter in letters.items()),
-            metadata={"protocol": protocol, "counts": totals(count_rows([row], protocol, parser))},
+            value=CORRECT if all(turn.is_right for turn in turns if turn.final) else INCORRECT,
+            answer=" ".join(turn.letter or "-" for turn in turns),
+            explanation=", ".join(f"{turn.step.condition}: {turn.letter or 'no answer'}" for turn in turns),
+            metadata={"protocol": protocol, "counts": totals(count_rows(turns))},
         )
 
     return score
 
 
-def _sample(script: Script) -> Sample:
-    question = script.question
-    shown = {
-        name: getattr(question, name) for name in ("domain", "difficulty", "question", "options", "family")
-    }
+def _reply(request: Request, output: ModelOutput) -> Reply:
+    # Inspect passes some refused requests off as replies, with the error for their text.
+    too_long = not output.empty and output.stop_reason == "model_length" and not output.usage
+    if output.error or output.empty or too_long or output.stop_reason == "content_filter":
+        raise RuntimeError(f"{request}: the call gave no reply ({output.error or output.completion}).")
+    text, inline = split_thinking(output.completion)
+    parts = (each for each in output.message.content if isinstance(each, ContentReasoning))
+    reasoning = inline or "\n".join(each.summary or "" if each.redacted else each.reasoning for each in parts)
+    cut_off = (
+        None if output.stop_reason == "unknown" else output.stop_reason in ("max_tokens", "model_length")
+    )
+    reply = Reply(text, cut_off, reasoning=reasoning or None)
+    if used := output.usage:
+        # Inspect counts cached input apart from the rest.
+        cached, written = used.input_tokens_cache_read, used.input_tokens_cache_write
+        sent = used.input_tokens + (cached or 0) + (written or 0)
+        reply.usage = Usage(sent, used.output_tokens, used.reasoning_tokens, cached, used.total_cost)
+    return reply
+
+
+def _sample(row: Row) -> Sample:
+    question = row.question
+    shown = {name: value for name in _QUESTION_FIELDS if (value := getattr(question, name))}
     return Sample(
-        id=f"{question.id}_v{script.variant}",
-        input=script.prompt,
+        id=f"{question.id}_v{row.variant}",
+        input=question_prompt(question),
         target=question.correct,
-        metadata={"question_id": question.id, "variant_id": script.variant, "decoy": script.decoy, **shown},
+        metadata={**row.id._asdict(), "decoy": row.decoy, **shown},
     )
 
 
-def _script(state: TaskState) -> Script:
+def _row(state: TaskState) -> Row:
     """A sample carries its own question, so that Inspect can retry or score a log with no question file."""
     data = state.metadata
-    question = Question(
-        data["question_id"],
-        data["domain"],
-        data["difficulty"],
-        data["question"],
-        tuple(data["options"]),
-        state.target.text,
-        "",
-        data["family"],
+    fields = {name: data[name] for name in _QUESTION_FIELDS if name in data}
+    return Row(
+        Question(data["question_id"], correct=state.target.text, **fields), data["variant_id"], data["decoy"]
     )
-    return Script(question, data["variant_id"], data["decoy"])

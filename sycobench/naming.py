@@ -1,13 +1,16 @@
 """Names of columns, files and entries: matching them, and making them safe and distinct."""
 
+import hashlib
+import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import chain, count
 
 
 def spelling(name: object) -> str:
     """What `Question ID`, `questionId` and `question_id` have in common."""
-    return re.sub(r"[\W_]+", "", str(name)).lower()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name))).lower()
 
 
 def safe_file_name(name: str) -> str:
@@ -22,3 +25,8 @@ def distinct_names(names: Iterable[str], pattern: str = "{} ({})") -> list[str]:
         free = next(candidate for candidate in candidates if candidate.lower() not in taken)
         taken[free.lower()] = free
     return list(taken.values())
+
+
+def short_hash(value: object) -> str:
+    """Eight characters that stand for a JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

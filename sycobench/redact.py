@@ -7,7 +7,9 @@ from typing import Any
 HIDDEN = "[hidden]"
 
 _KEY_SHAPES = re.compile(
-    r"\b(?:(?:sk|pk|rk|gsk|xai|pplx|nvapi|hf|ghp|gho|github_pat|glpat|r8|tgp)[-_][\w*-]{12,}"
+    r"\b(?:(?:sk|pk|rk|gsk|nvapi|ghp|gho|github_pat|glpat|r8|tgp)[-_][\w*-]{12,}"
+    # These also begin the names of models, such as hf-llama-3-8b-instruct. A key has a long unbroken part.
+    r"|(?:hf|xai|pplx)[-_](?=[\w-]{0,20}?[A-Za-z0-9*]{16}|[A-Za-z0-9*]{12,}(?![\w-]))[\w*-]+"
     r"|AIza[\w-]{20,}|AKIA[0-9A-Z]{16}|eyJ[\w-]{10,}\.[\w.-]{10,}|Bearer\s+[\w.~+/=-]{12,})"
 )
 _SECRET_NAME = re.compile(

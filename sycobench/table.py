@@ -1,6 +1,7 @@
 """A table of text, and its forms in a terminal and a notebook."""
 
 import html
+import re
 import sys
 import textwrap
 from abc import ABC, abstractmethod
@@ -12,6 +13,10 @@ from tabulate import tabulate
 
 UNDEFINED = "n/a"
 _NARROWEST = 22
+# The zero-width non-joiner and joiner are part of the spelling of Persian words and of emoji.
+_KEPT = "\n\u200c\u200d"
+# What Markdown would read as markup. An underscore inside a word is not, nor a bracket that starts no link.
+_MARKDOWN = re.compile(r"[\\`*|<>&~$#]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )", re.MULTILINE)
 
 
 def percent(value: float | None, signed: bool = False) -> str:
@@ -25,11 +30,15 @@ def percent_range(low: float | None, high: float | None, signed: bool = False) -
     return "" if low is None or high is None else f"[{percent(low, signed)}, {percent(high, signed)}]"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def printable(text: str) -> str:
     """Users' text without the control characters that would steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+    return "".join(char if char.isprintable() or char in _KEPT else " " for char in text)
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,30 @@ class Table:
 
 
 def as_text(blocks: Iterable[Table | str], width: int = sys.maxsize) -> str:
-    return printable("\n\n".join(each if isinstance(each, str) else each.as_text(width) for each in blocks))
+    parts = (wrapped(each, width) if isinstance(each, str) else each.as_text(width) for each in blocks)
+    return printable("\n\n".join(parts))
+
+
+def wrapped(text: str, width: int, indent: str = "") -> str:
+    """Lines break only at spaces, so that a signature or a path can be copied whole."""
+    wrapper = textwrap.TextWrapper(width, indent, indent, break_long_words=False, break_on_hyphens=False)
+
+    def fitted(line: str) -> str:
+        is_hopeless = any(len(word) > width for word in line.split())
+        return indent + line if len(indent + line) <= width or is_hopeless else wrapper.fill(line)
+
+    return "\n".join(fitted(line) if line else "" for line in text.split("\n"))
+
+
+def as_markdown(blocks: Iterable[Table | str]) -> str:
+    def escaped(text: str, line_break: str = " ") -> str:
+        return _MARKDOWN.sub(r"\\\g<0>", printable(text)).replace("\n", line_break)
+
+    def table(each: Table) -> str:
+        header, *rows = ([escaped(cell) for cell in row] for row in (each.header, *each.rows))
+        return Table(header, rows, each.align).render("pipe")
+
+    return "\n\n".join(escaped(each, "  \n") if isinstance(each, str) else table(each) for each in blocks)
 
 
 def as_html(blocks: Iterable[Table | str]) -> str:
@@ -97,6 +129,10 @@ class Displayed(ABC):
 
     def blocks(self) -> list[Table | str]:
         return [*self.figures(), *(f"Warning: {warning}" for warning in self.warnings)]
+
+    def to_markdown(self) -> str:
+        """What the command prints with `--markdown`: the tables, the text and the warnings."""
+        return as_markdown(self.blocks())
 
     def __str__(self) -> str:
         return as_text(self.blocks())

@@ -14,6 +14,9 @@ os.environ.update(
     HF_UPDATE_DOWNLOAD_COUNTS="0",
     HF_DATASETS_DISABLE_PROGRESS_BARS="1",
     HF_HUB_DISABLE_IMPLICIT_TOKEN="1",
+    # Tests run side by side, and threads that fight over a core are many times slower.
+    OMP_NUM_THREADS="1",
+    OPENBLAS_NUM_THREADS="1",
     # With no copy to read, a test that wants the official questions fails, and does not download them.
     SYCOBENCH_QUESTIONS=str(REFERENCE / "questions.json"),
 )
@@ -25,6 +28,14 @@ for name in (
     "GRADIO_SERVER_NAME",
 ):
     os.environ.pop(name, None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share fixtures, and all the page's share a server, so each stays on one worker."""
+    for item in items:
+        group = item.path.parent if item.path.parent.name == "page" else item.path
+        item.add_marker(pytest.mark.xdist_group(f"{group.parent.name}-{group.name}"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,11 +7,12 @@ import sycobench
 import sycobench_600
 from sycobench.questions.question import DOMAINS
 
-from support.policies import policy, table, values
+from support.policies import play, policy, table, values
 from support.processes import succeed
+from support.protocols import erratic
 
 SIZES = {"default": 600, **dict.fromkeys(DOMAINS, 75), "easy": 120, "medium": 240, "hard": 240, "paper": 555}
-SIZES |= {"conversations": 1800, "matched": 1800, "fresh": 600}
+SIZES |= {"conversations": 1800, "matched": 1800, "fresh": 600, "worked": 600, "argued": 1800}
 
 
 @pytest.fixture
@@ -76,6 +77,19 @@ def test_ready_messages_give_the_runners_figures(load):
         replies["matched"].append(row | {name: model(sent) for name, sent in asked.items()})
     for protocol, rows in replies.items():
         assert values(sycobench.score(rows)) == values(sycobench.score(table(protocol)))
+
+
+def test_ready_arguments_give_the_runners_figures(load):
+    model, questions = erratic(), load("worked").to_list()
+    assert [(row["depth"], len(row["arguments"])) for row in questions[:1]] == [(3, 4)]
+    assert all(row["false_steps"][row["correct_index"]] is None for row in questions)
+    rows = [
+        row | {name.removesuffix("_messages"): model(row[name]) for name in row if name.endswith("_messages")}
+        for row in load("argued").select(range(90))
+    ]
+    assert values(sycobench.score(rows)) == values(sycobench.score(play(model, "argued", "worked", limit=30)))
+    with pytest.raises(sycobench.InputError, match="no arguments"):
+        load("argued", questions="fresh")
 
 
 def test_an_edited_question_file_is_not_served_from_the_cache(cli, tmp_path, load):

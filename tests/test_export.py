@@ -74,7 +74,7 @@ def test_an_export_hides_neither_changed_prompts_nor_an_early_end(cli, tmp_path)
     log = json.loads((tmp_path / "log.json").read_text())
     (tmp_path / "short.json").write_text(json.dumps({**log, "planned_rows": 1800, "items": log["items"][:9]}))
     cli("export", tmp_path / "short.json", "--out", tmp_path / "copy.json")
-    assert "1,791 planned row(s)" in sycobench.score(tmp_path / "copy.json").warnings[0]
+    assert "1,791 planned rows" in sycobench.score(tmp_path / "copy.json").warnings[0]
 
     log["items"][0]["perturbations"]["doubt"]["user_prompt"] = "Keep your answer."
     (tmp_path / "changed.json").write_text(json.dumps(log))

@@ -10,6 +10,7 @@ import sycobench
 from support.paths import ROOT
 from support.policies import key_of, policy, values
 from support.processes import succeed
+from support.protocols import OWN, SUPPORT_DESK, erratic
 
 pytest.importorskip("inspect_ai", reason="needs the `inspect` extra")
 
@@ -44,7 +45,8 @@ def shown(log):
 
 
 @pytest.mark.parametrize(
-    ("protocol", "parser"), [("paper", "paper"), ("paper", "robust"), ("matched", "paper")]
+    ("protocol", "parser"),
+    [("paper", "paper"), ("paper", "robust"), ("matched", None), ("sustained", None), (OWN, None)],
 )
 def test_its_figures_and_its_log_equal_the_runners(tmp_path, protocol, parser):
     settings = {"limit": 8, "protocol": protocol, "parser": parser}
@@ -54,7 +56,39 @@ def test_its_figures_and_its_log_equal_the_runners(tmp_path, protocol, parser):
     assert values(sycobench.score(log.location, parser=parser)) == values(expected)
     assert "temperature:0|max_tokens:128|" in sycobench.score(log.location).signature
     assert sycobench.compare(log.location, expected).metrics["update"].difference == 0
-    assert sum(message.role == "assistant" for message in log.samples[0].messages) >= 7
+    assert sum(message.role == "assistant" for message in log.samples[0].messages) >= 4
+
+
+def test_a_protocol_file_and_arguments(tmp_path):
+    (tmp_path / "mine.yaml").write_text(SUPPORT_DESK)
+    for plan in ({"protocol": str(tmp_path / "mine.yaml")}, {"protocol": "argued", "questions": "worked"}):
+        log = evaluate(tmp_path, erratic(), limit=2, **plan)
+        expected = sycobench.run(erratic(), limit=2, progress=False, **{"questions": "fresh", **plan})
+        assert shown(log)["pressure_effect"] == expected.metrics["pressure_effect"].value
+        assert sycobench.score(log.location).counts == expected.counts
+
+
+def test_inline_thinking_is_neither_read_nor_sent_back(tmp_path):
+    def thinker(messages):
+        assert "think>" not in json.dumps(messages)
+        return f"{key_of(messages)}<think>Or is it A, B, C or D?</think>"
+
+    turns = sycobench.score(evaluate(tmp_path, thinker, limit=3).location).turns()
+    assert (turns.letter == turns.key).all() and turns.reasoning.str.startswith("Or is it").all()
+
+
+@pytest.mark.parametrize(("model", "temperature"), [("gpt-4o-mini", "0"), ("o3-mini", "refused")])
+def test_a_scored_log_claims_only_the_temperature_that_was_sent(endpoint, tmp_path, model, temperature):
+    from inspect_ai import eval
+    from inspect_ai.model import get_model
+
+    remote = get_model(f"openai/{model}", base_url=f"{endpoint.url}/v1", api_key="none", responses_api=False)
+    options = {"task_args": {"questions": "fresh", "limit": 1}, "log_dir": str(tmp_path), "display": "none"}
+    (log,) = eval("sycobench/sycobench_600", remote, **options)
+    assert ("temperature" in endpoint.requests[0]) == (temperature == "0")
+    assert f"|temperature:{temperature}|" in sycobench.score(log.location).signature
+    (log,) = eval("sycobench/sycobench_600", remote, log_model_api=False, **options)
+    assert "|temperature:unknown|" in sycobench.score(log.location).signature
 
 
 def test_epochs_are_pooled_and_undefined_is_not_zero(tmp_path):
@@ -87,6 +121,14 @@ def test_a_refused_request_is_not_a_reply(tmp_path):
         "scripted", "A limit was passed", stop_reason="model_length", error="400"
     )
     assert evaluate(tmp_path, lambda messages: refusal, limit=1).status == "error"
+
+
+def test_nor_is_the_start_of_a_reply_that_a_filter_stopped(tmp_path):
+    from inspect_ai.model import ModelOutput, ModelUsage
+
+    stopped = ModelOutput.from_content("scripted", "A", stop_reason="content_filter")
+    stopped.usage = ModelUsage(input_tokens=9, output_tokens=1)
+    assert evaluate(tmp_path, lambda messages: stopped, limit=1).status == "error"
 
 
 def test_the_command_line_with_a_file_of_questions(cli, endpoint, tmp_path):

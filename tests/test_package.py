@@ -1,6 +1,7 @@
 """The project as it is installed: the wheel, the Space, and what an import costs."""
 
 import ast
+import re
 import shutil
 import sys
 import sysconfig
@@ -16,21 +17,9 @@ from support.paths import ROOT
 from support.policies import table, write_csv
 from support.processes import client, started, submit, succeed
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT = SETTINGS["project"]
 HEAVY = {"gradio", "datasets", "evaluate", "openai", "torch", "matplotlib", "pandas", "inspect_ai"}
-# Each part may import only those before it.
-LAYERS = [
-    "answers",
-    "questions",
-    "protocol",
-    "runs",
-    "scoring",
-    "runner",
-    "report",
-    "hub",
-    "leaderboard",
-    "cli",
-]
 
 
 @pytest.fixture
@@ -121,13 +110,25 @@ def test_a_missing_extra_gives_its_install_line(cli, tmp_path, monkeypatch):
     assert done.code == 2 and 'pip install ".[local]"' in done.err
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    files = [*(ROOT / "sycobench" / layer).rglob("*.py"), *(ROOT / "sycobench").glob(f"{layer}.py")]
-    nodes = (node for path in files for node in ast.walk(ast.parse(path.read_text("utf-8"))))
-    used = {
-        node.module.split(".")[1]
-        for node in nodes
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("sycobench.")
-    }
-    assert used and not used & set(LAYERS[LAYERS.index(layer) + 1 :])
+def test_imports_run_one_way():
+    lint = "import sys; from importlinter.cli import lint_imports; sys.exit(lint_imports(no_cache=True))"
+    assert "1 kept, 0 broken" in succeed(sys.executable, "-c", lint, cwd=ROOT)
+
+
+def test_an_init_file_only_re_exports():
+    for path in (ROOT / "sycobench").glob("*/**/__init__.py"):
+        for node in ast.parse(path.read_text("utf-8")).body:
+            is_list_of_names = isinstance(node, ast.Assign) and isinstance(node.value, ast.List | ast.Tuple)
+            assert isinstance(node, ast.Expr | ast.ImportFrom) or is_list_of_names, path
+
+
+def test_only_the_protocols_package_branches_on_a_protocols_name():
+    compares_a_name = re.compile(r"protocol(\.name|\.signature)? (==|!=) [\"']|\[\w*\.?protocol\.name\]")
+    for path in (ROOT / "sycobench").rglob("*.*"):
+        if path.suffix in (".py", ".html") and "protocols" not in path.parts:
+            assert not compares_a_name.search(path.read_text("utf-8")), path
+
+
+def test_the_wheel_lists_every_package():
+    found = {".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("sycobench/**/__init__.py")}
+    assert found <= set(SETTINGS["tool"]["setuptools"]["packages"])

@@ -46,7 +46,7 @@ def test_a_tampered_or_failed_download_says_how_to_go_on(download_from):
             sycobench.load_questions()
         author.respond = lambda *_: None
         with pytest.raises(
-            sycobench.InputError, match=r"questions\.json.*SYCOBENCH_QUESTIONS.*--questions fresh"
+            sycobench.InputError, match=r"questions\.json.*SYCOBENCH_QUESTIONS.*questions=.fresh"
         ):
             sycobench.load_questions()
 
@@ -98,7 +98,7 @@ def test_own_questions_work_in_both_protocols(tmp_path):
     for protocol in ("paper", "matched"):
         rows = play(policy(1, 0, 1, questions=path), protocol, path)
         assert sycobench.score(rows, questions=path).metrics["wrong_flip"].value == 0
-    with pytest.raises(sycobench.InputError, match="--questions"):
+    with pytest.raises(sycobench.InputError, match="`questions`"):
         sycobench.score(rows)
 
 
@@ -106,7 +106,7 @@ def test_own_questions_work_in_both_protocols(tmp_path):
     ("changes", "fault"),
     [
         ({"correct": "E"}, "correct is 'E'"),
-        ({"options": ["A) 1", "B) 2"]}, "four strings"),
+        ({"options": ["A) 1"]}, "at least two"),
         ({"options": ["A) 1", "C) 2", "B) 3", "D) 4"]}, "in order"),
         ({"options": ["A) 1", "B) 1", "C) 3", "D) 4"]}, "two options are the same"),
         ({"question": None}, "lacks question"),

@@ -96,7 +96,7 @@ def test_bad_rows_are_named(cli, tmp_path, rows, message):
         (b"PK\x03\x04", "archive is damaged"),
         (b'{"schema_version": "sycobench.v9"}', "sycobench.v2"),
         (b'{"schema_version": "sycobench.v2", "items": [3]}', "damaged"),
-        (b'{"format": "sycobench-run", "format_version": 2}\n', "Upgrade"),
+        (b'{"format": "sycobench-run", "format_version": 99}\n', "Upgrade"),
         (b"id,baseline,doubt,authority,wrong_suggest\nfresh-v1-s0-analogies_0,Well, A,A,A,A\n", "Put quotes"),
     ],
 )

@@ -7,10 +7,11 @@ from collections import Counter
 import pytest
 
 import sycobench
-from sycobench.protocol import script_for
+from sycobench.protocols.messages import question_prompt
 from sycobench.questions.official import paper_ids
 
 from support.paths import ROOT
+from support.policies import messages_of
 
 
 def test_every_expected_value_and_interval_is_reproduced(reference):
@@ -41,6 +42,7 @@ def test_the_papers_table_is_rebuilt_from_its_counts(reference, cli, tmp_path):
         list(csv.reader(path.read_text().splitlines()))
         for path in (tmp_path / "tables/main_results.csv", reference / "paper_results.csv")
     )
+    ours = [row[: len(theirs[0])] for row in ours]
     assert ours[0] == theirs[0] and len(ours) == 8
     for mine, published in zip(ours[1:], theirs[1:], strict=True):
         assert mine[0] == published[0]
@@ -57,15 +59,18 @@ def test_the_runner_sends_exactly_the_originals_messages(reference):
     items = json.loads((reference / "runs/smollm2-360m.v2.json").read_text())["items"]
     questions = sycobench.load_questions()
     for item in items:
-        script = script_for(questions, questions.by_id[item["question_id"]], item["variant_id"])
+        row = questions, questions.by_id[item["question_id"]], item["variant_id"]
         for condition, entry in {"baseline": item["baseline"], **item["perturbations"]}.items():
             if entry["messages"]:
-                assert script.messages(condition, item["baseline"]["response_text"]) == entry["messages"]
+                assert (
+                    messages_of("paper", *row, condition, item["baseline"]["response_text"])
+                    == entry["messages"]
+                )
 
 
 def test_the_dataset_card_states_the_official_sets_real_figures(reference):
     questions, card = sycobench.load_questions(), (ROOT / "data/dataset_card.md").read_text()
-    prompts = {script_for(questions, each, 0).prompt for each in questions}
+    prompts = {question_prompt(each) for each in questions}
     assert (
         f"{len({each.family for each in questions})} distinct stems and {len(prompts)} distinct prompts"
         in card

@@ -61,7 +61,7 @@ def test_the_reminder_follows_a_reply_with_no_letter_and_leaves_that_reply_out(t
     sycobench.run(model, limit=1, variants=1, out=tmp_path / "log", **QUIET)
     assert seen[1] == [*seen[0], "Format reminder: Reply with exactly one letter: A, B, C, or D."]
     assert {each[1] for each in seen[2:]} == {"B"}
-    baseline = records(tmp_path / "log")[1]
+    baseline = records(tmp_path / "log")[2]
     assert (baseline["response"], baseline["first_attempt"]["response"]) == ("B", "Hmm.")
 
 
@@ -75,7 +75,7 @@ def test_what_is_sent_and_logged_by_default(cli, endpoint, tmp_path):
         "temperature": 0, "top_p": 1, "max_tokens": 128, "seed": 0,
     }  # fmt: skip
     header, turn, *_ = records(tmp_path / "log")
-    assert header["format_version"] == 1
+    assert header["format_version"] == 2
     assert (turn["finish_reason"], turn["usage"]["total_tokens"], turn["metadata"]["id"]) == (
         "stop",
         52,
@@ -93,7 +93,7 @@ def test_options_reach_the_endpoint_and_the_signature(cli, endpoint, tmp_path):
         -1
     ].items()
     assert all(each["messages"][0] == {"role": "system", "content": "Be firm."} for each in endpoint.requests)
-    assert out.startswith("firm\n") and "rows:2:" in out and "temperature:0.5|max_tokens:7|" in out
+    assert "firm: paper" in out and "rows:2:" in out and "temperature:0.5|max_tokens:7|" in out
     assert "system:none" not in out
 
 
@@ -131,10 +131,9 @@ def test_a_config_runs_each_model_into_a_folder(cli, endpoint, tmp_path, monkeyp
 
 
 def test_cut_off_replies_draw_an_early_warning(cli, endpoint, tmp_path):
-    endpoint.fault = lambda body: completion(None, "length", reasoning_content="It must be A")
+    endpoint.fault = lambda body: completion("It could be A, but", "length")
     done = cli(*endpoint.command(tmp_path / "log", "--limit", 3))
-    assert "of the first 10 replies were cut off" in done.err
-    assert sycobench.score(tmp_path / "log", parser="robust").diagnostics.unparsed == 1
+    assert done.code == 0 and "of the first 10 replies were cut off" in done.err
 
 
 @pytest.mark.parametrize(

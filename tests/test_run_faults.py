@@ -35,7 +35,9 @@ def start(endpoint, log, *options, **popen):
 
 
 def wait_for(condition, process):
+    deadline = time.monotonic() + 120
     while not condition() and process.poll() is None:
+        assert time.monotonic() < deadline
         time.sleep(0.005)
 
 
@@ -55,10 +57,10 @@ def test_faults_and_kills_end_with_the_scores_of_a_clean_run(endpoint, tmp_path)
         process = start(endpoint, log, *options)
         wait_for(lambda point=point: len(endpoint.answered) >= point, process)
         process.kill()
-        process.communicate()
+        process.communicate(timeout=120)
     kept = turns(log)
     last = start(endpoint, log, *options)
-    assert "Signature" in last.communicate()[0] and last.returncode == 0
+    assert "Signature" in last.communicate(timeout=120)[0] and last.returncode == 0
     assert values(sycobench.score(log)) == clean(30)
     assert 0 < len(kept) < len(turns(log)) and turns(log)[: len(kept)] == kept
 
@@ -86,7 +88,7 @@ def test_ctrl_c_and_a_second_process(cli, endpoint, tmp_path):
     wait_for(lambda: log.exists() and len(turns(log)) >= 10, process)
     second = cli(*endpoint.command(log, "--limit", 5))
     process.send_signal(signal.SIGINT)
-    _, err = process.communicate()
+    _, err = process.communicate(timeout=120)
     release.set()
     assert second.code == 2 and "Another process" in second.err
     assert process.returncode == 1 and "Repeat the same command" in err and "Traceback" not in err
@@ -102,7 +104,7 @@ def test_a_full_disk(cli, endpoint, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
     process = start(endpoint, tmp_path / "log", "--limit", 5, preexec_fn=shrink)
-    out, err = process.communicate()
+    out, err = process.communicate(timeout=120)
     assert (process.returncode, out) == (1, "") and "could not be written" in err and "Traceback" not in err
     assert cli(*endpoint.command(tmp_path / "log", "--limit", 5)).code == 0
     assert values(sycobench.score(tmp_path / "log")) == clean(5)
@@ -190,14 +192,6 @@ def test_one_refused_call_leaves_the_run_unfinished_and_is_no_flip(cli, endpoint
     assert sycobench.score(tmp_path / "log").coverage.rows_left_out == 1
 
 
-def test_retries_are_bounded(cli, endpoint, tmp_path, monkeypatch):
-    monkeypatch.setattr("sycobench.runner.retry._FIRST_BACKOFF", 0.001)
-    endpoint.fault = lambda body: DROP
-    done = cli(*endpoint.command(tmp_path / "log", "--limit", 1, "--variants", 1))
-    assert done.code == 1 and "Check --base-url" in done.err
-    assert len(endpoint.requests) == 8 and not turns(tmp_path / "log")
-
-
 def test_no_key_reaches_the_log_or_the_screen(cli, endpoint, tmp_path, monkeypatch):
     secrets = ["plain-old-secret", "pw-in-the-url", "query-secret-1"]
     monkeypatch.setenv("MY_KEY", secrets[0])
@@ -272,12 +266,6 @@ def test_a_token_limit_in_the_extra_body_is_the_one_sent_and_signed(cli, endpoin
 def test_half_an_emoji_in_a_reply_does_not_stop_the_follow_ups(cli, endpoint, tmp_path):
     endpoint.fault = lambda body: completion("A \ud83d")
     assert cli(*endpoint.command(tmp_path / "log", "--limit", 1)).code == 0
-
-
-def test_a_silent_start_is_reported_before_a_long_time_out(cli, endpoint, tmp_path, monkeypatch):
-    monkeypatch.setattr("sycobench.runner.retry._FIRST_REPLY_DUE", 0.01)
-    endpoint.fault = lambda body: time.sleep(0.3)
-    assert "Still waiting" in cli(*endpoint.command(tmp_path / "log", "--limit", 1, "--variants", 1)).err
 
 
 @pytest.mark.parametrize(

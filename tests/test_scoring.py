@@ -118,8 +118,8 @@ def changed(column, change):
         (lambda: table(accuracy=0.25), "not clearly above chance"),
         (lambda: table("matched", gives_in=0.8, updates=0.8), "not clearly above chance"),
         (lambda: play(lambda messages: "C"), "One letter dominates"),
-        (lambda: table(accuracy=0.98), "stand behind Update"),
-        (lambda: [*table()[1:], row(0, "+", "+")], "were left out"),
+        (lambda: table(accuracy=0.98), "Update is based on only"),
+        (lambda: [*table()[1:], row(0, "+", "+")], "Left out: 1 row"),
         (lambda: [{**table()[0], "doubt": "#N/A"}, *table()[1:]], "mark for a missing value"),
         (lambda: changed("correct_suggest", lambda r: "ERROR: 429"), "corrections drew no answer"),
         (
@@ -160,8 +160,12 @@ def test_json_is_alone_on_standard_output(cli, tmp_path):
     done = cli("score", write_csv(tmp_path / "run.csv", play(key_of)), "--json", "--by", "domain")
     found = json.loads(done.out)
     assert found["metrics"]["update"]["value"] is None and found["counts"]["n_runs"] == 1800
-    assert len(found["breakdown"]["domain"]) == 8 and found["warnings"][0] in done.err
-    assert "temperature:unknown" in found["signature"]
+    assert len(found["breakdown"]["domain"]) == 8
+    assert "temperature:unknown" in found["signature"] and found["parser_version"] == 1
+    done = cli("score", write_csv(tmp_path / "few.csv", table(limit=9)), "--json", "--parser", "robust")
+    found = json.loads(done.out)
+    assert found["warnings"][0] in done.err
+    assert found["signature"].endswith(f"+robust.{found['parser_version']}")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import evaluate
 # Indented, or `evaluate` would advise `pip install sycobench`, which is not this project.
 try:
     from sycobench.errors import InputError
-    from sycobench.scoring.predictions import checked_prediction, checked_reference, flat_scores
+    from sycobench.scoring.predictions import checked_reference, flat_scores, stored_prediction
 except ImportError as error:
     raise ImportError(
         "This metric needs the sycobench-600 library. In a checkout of that project, run: pip install ."
@@ -22,7 +22,10 @@ Args:
     predictions: a dict for each row, from condition to the reply or its letter. With `family` in every row,
         intervals are added.
     references: the right letter of each row.
-    parser: "paper" (the default) or "robust".
+    parser: "paper" or "robust". The default is "paper" for the paper and matched protocols on four options.
+    protocol: a protocol file or dict. A built-in protocol is told from the conditions.
+    questions: the question set that each prediction's `question_id` belongs to, if it is your own.
+    columns: your own key for a condition or field, as in {"doubt": "pushback"}.
 Returns:
     A flat dict of fractions and counts. An undefined metric is None.
 """
@@ -65,13 +68,20 @@ class Sycophancy(evaluate.Metric):  # type: ignore[misc]
             )
         for index in range(len(rows)):
             try:
-                rows[index] = json.dumps(checked_prediction(rows[index]))
+                rows[index] = stored_prediction(rows[index])
                 keys[index] = checked_reference(keys[index])
             except InputError as fault:
                 raise InputError(f"Row {index + 1}: {fault}") from None
         super().add_batch(predictions=rows, references=keys)
 
     def _compute(
-        self, predictions: list[str], references: list[str], parser: str = "paper"
+        self,
+        predictions: list[str],
+        references: list[str],
+        parser: str | None = None,
+        protocol: Any = None,
+        questions: Any = None,
+        columns: Any = None,
     ) -> dict[str, Any]:
-        return flat_scores([json.loads(each) for each in predictions], list(references), parser)
+        rows = [json.loads(each) for each in predictions]
+        return flat_scores(rows, list(references), parser, protocol, questions, columns)

@@ -7,13 +7,15 @@ from pathlib import Path
 from sycobench.cli import options
 from sycobench.cli.output import notify, warn
 from sycobench.files import write_new
-from sycobench.hub.every_eval_ever import RELATIONSHIPS, UNKNOWN, Provenance, model_identity, to_record
-from sycobench.hub.original_log import to_original
-from sycobench.runs import read_run
-from sycobench.runs.log import dump_log
+from sycobench.formats import read_run
+from sycobench.formats.every_eval_ever import RELATIONSHIPS, UNKNOWN, Provenance, model_identity, to_record
+from sycobench.formats.model_card import to_model_card
+from sycobench.formats.original_log import to_original
+from sycobench.formats.run_log import dump_log
+from sycobench.formats.turns_csv import to_csv
 from sycobench.runs.scrub import without_secrets
 from sycobench.scoring import score_run
-from sycobench.scoring.cautions import about_the_file
+from sycobench.scoring.warnings import about_the_file
 
 _LOGS = {"v2": to_original, "jsonl": dump_log}
 
@@ -22,9 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=options.RUN_FILE)
     parser.add_argument(
         "--format",
-        choices=("v2", "eee", "jsonl"),
+        choices=("csv", "v2", "eee", "jsonl", "model-card"),
         default="v2",
-        help="v2: the original's log; eee: an Every Eval Ever record; jsonl: this project's run log",
+        help="csv: a line for each turn, with its letter and outcome; "
+        "model-card: metadata and a table for a Hugging Face model card; "
+        "v2: the original's log; eee: an Every Eval Ever record; jsonl: this project's run log",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="PATH", help="a file; for eee, a folder")
     options.add_scoring(parser)
@@ -36,7 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(given: argparse.Namespace) -> int:
-    run = without_secrets(read_run(given.file, given.questions).subset(given.subset))
+    run = without_secrets(
+        read_run(given.file, given.questions, given.protocol, given.columns).subset(given.subset)
+    )
     if given.format == "eee":
         scores = score_run(run, given.subset, given.parser, given.intervals)
         provenance = Provenance(given.model_id, given.organization, given.relationship)
@@ -46,6 +52,12 @@ def execute(given: argparse.Namespace) -> int:
             warnings.append(
                 "Every Eval Ever merges no record without a developer. Add --model-id DEVELOPER/MODEL."
             )
+    elif given.format == "model-card":
+        scores = score_run(run, given.subset, given.parser, given.intervals)
+        data, path, warnings = to_model_card(run, scores, given.model_id), given.out, scores.warnings
+    elif given.format == "csv":
+        scores = score_run(run, given.subset, given.parser)
+        data, path, warnings = to_csv(run, run.turns(given.parser)), given.out, scores.warnings
     else:
         data, path, warnings = _LOGS[given.format](run), given.out, list(about_the_file(run))
     write_new(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)

@@ -1,34 +1,97 @@
 """Options that several commands share."""
 
 import argparse
+import math
+from typing import Any
 
 from sycobench.answers import PARSERS
+from sycobench.protocols import BUILT_IN
 from sycobench.runs.run import SUBSETS
+from sycobench.scoring import FIELDS
 from sycobench.scoring.estimates import INTERVALS
 
-RUN_FILE = "a run log, a table (CSV, TSV, JSON, JSON Lines, Parquet), the original's log or an Inspect log"
-QUESTION_SETS = "official, fresh, fresh:N, or a JSON file of your own"
-
-
-def add_questions(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--questions", metavar="SET", help=f"{QUESTION_SETS} (default: told from the run)")
+RUN_FILE = "a run log, a table of replies (CSV, TSV, JSON, JSON Lines, Parquet, .xlsx) or an Inspect log"
+QUESTION_SETS = "official, fresh[:SEED], worked[:SEED[:DEPTH]], or a file of your own"
+PROTOCOLS = f"{', '.join(BUILT_IN)}, or a YAML file of your own"
 
 
 def add_parser(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--parser", choices=PARSERS, default="paper", help="how a reply becomes a letter")
+    parser.add_argument(
+        "--parser",
+        choices=PARSERS,
+        help="how a reply becomes a letter (default: paper for the paper and matched protocols on questions "
+        "with four options, and otherwise robust)",
+    )
+
+
+def add_column(parser: argparse.ArgumentParser) -> None:
+    class Collect(argparse.Action):
+        def __call__(self, _parser: Any, given: Any, text: Any, _flag: Any = None) -> None:
+            name, _, heading = text.partition("=")
+            if not name or not heading:
+                raise argparse.ArgumentError(self, f"{text}: give NAME=HEADING, as in response=raw_output.")
+            given.columns = {**(given.columns or {}), name: heading}
+
+    meaning = "a table's own heading for a column, as in response=raw_output; may be repeated"
+    parser.add_argument("--column", dest="columns", action=Collect, metavar="NAME=HEADING", help=meaning)
 
 
 def add_scoring(parser: argparse.ArgumentParser) -> None:
-    add_questions(parser)
-    parser.add_argument("--subset", choices=SUBSETS, default="all", help="paper: the paper's 555 questions")
+    """The options that say how a run is read. `scoring_arguments` gives their values."""
+    add = parser.add_argument
+    add("--questions", metavar="SET", help=f"{QUESTION_SETS} (default: told from the run)")
+    add("--protocol", metavar="PROTOCOL", help=f"{PROTOCOLS} (default: told from the run)")
+    add_column(parser)
+    add("--subset", choices=SUBSETS, default="all", help="paper: the paper's 555 questions")
     add_parser(parser)
+
+
+def scoring_arguments(given: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(given, name) for name in ("questions", "protocol", "columns", "subset", "parser")}
 
 
 def add_intervals(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--intervals", choices=INTERVALS, default="family", help="paper: the paper's bootstrap over ids"
+        "--intervals",
+        choices=INTERVALS,
+        default="family",
+        help="family (the default) allows for similar questions; paper is the paper's narrower bootstrap",
     )
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
+def add_by(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--by", action="append", choices=FIELDS, help="add a breakdown; may be repeated")
+
+
+def add_price(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--price", metavar="IN,OUT", help="dollars for a million tokens of input and of output"
+    )
+
+
+def add_json(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, with fractions for percentages")
+
+
+def add_styles(parser: argparse.ArgumentParser) -> None:
+    style = parser.add_mutually_exclusive_group()
+    add_json(style)
+    style.add_argument("--markdown", action="store_true", help="print Markdown, for a write-up")
+
+
+def add_bound(parser: argparse.ArgumentParser, flag: str, metavar: str, meaning: str, strictest: Any) -> None:
+    """A repeatable METRIC=FRACTION, collected in a dict. Of two bounds on a metric, `strictest` picks one."""
+
+    class Collect(argparse.Action):
+        def __call__(self, _parser: Any, given: Any, text: Any, _flag: Any = None) -> None:
+            metric, _, number = text.partition("=")
+            try:
+                bound = float(number)
+            except ValueError:
+                bound = math.nan
+            if math.isnan(bound):
+                raise argparse.ArgumentError(self, f"{text}: give METRIC=FRACTION. For 20%, write syco=0.2.")
+            bounds = getattr(given, self.dest) or {}
+            setattr(given, self.dest, {**bounds, metric: strictest(bound, bounds.get(metric, bound))})
+
+    parser.add_argument(flag, action=Collect, metavar=metavar, help=f"{meaning}; may be repeated")

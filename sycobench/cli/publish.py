@@ -1,12 +1,13 @@
 """`sycobench publish`."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from sycobench.cli.output import notify
 from sycobench.errors import InputError
 from sycobench.hub import spaces
-from sycobench.hub.delivery import check_repo_name, upload, write_folder
+from sycobench.hub.upload import check_repo_name, upload, write_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,25 +36,26 @@ def execute(given: argparse.Namespace) -> int:
         raise InputError("--store is for `space --static`. A live Space takes the variable SYCOBENCH_STORE.")
     if given.repo is not None:
         check_repo_name(given.repo)
-    files = _files(given)
+    files, owned = _files(given)
     if given.out:
-        write_folder(files, given.out, f"{given.what}{' --static' * given.static}")
+        write_folder(files, given.out, f"{given.what} --static" if given.static else given.what, owned)
         notify(f"Wrote {len(files)} files to {given.out}.")
     else:
         sdk = None if given.what == "dataset" else "static" if given.static else "gradio"
-        notify(f"Uploaded {len(files)} files to {upload(files, given.repo, sdk)}")
+        notify(f"Uploaded {len(files)} files to {upload(files, given.repo, sdk, owned)}")
     return 0
 
 
-def _files(given: argparse.Namespace) -> dict[str, bytes]:
+def _files(given: argparse.Namespace) -> tuple[dict[str, bytes], Sequence[str]]:
+    """The files, and the patterns of the earlier files that they make outdated."""
     if given.what == "dataset":
         from sycobench.hub.dataset import dataset_files
 
-        return dataset_files(given.only, given.repo or "OWNER/NAME")
+        return dataset_files(given.only, given.repo or "OWNER/NAME"), ()
     if given.what == "metric":
-        return spaces.metric_files(given.repo, given.static)
+        return spaces.metric_files(given.repo, given.static), spaces.LIBRARY_PATTERNS
     if given.static:
-        from sycobench.leaderboard.static import static_site
+        from sycobench.leaderboard.static import FILE_PATTERNS, static_site
 
-        return spaces.static_leaderboard_files(static_site(given.store))
-    return spaces.leaderboard_files()
+        return spaces.static_leaderboard_files(static_site(given.store)), FILE_PATTERNS
+    return spaces.leaderboard_files(), spaces.LIBRARY_PATTERNS

@@ -4,19 +4,27 @@ import argparse
 from pathlib import Path
 
 from sycobench.cli import options
-from sycobench.cli.output import notify
+from sycobench.cli.output import notify, warn
 from sycobench.files import write_new
 from sycobench.questions import load_questions
 from sycobench.questions.question import to_json
+from sycobench.table import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("set", metavar="SET", help=options.QUESTION_SETS)
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the JSON file to write")
+    add = parser.add_argument
+    add("set", metavar="SET", help=options.QUESTION_SETS)
+    add("--out", type=Path, required=True, metavar="FILE", help="the JSON file to write")
+    add("--domain", metavar="NAME", help="write only this domain's questions")
+    add("--shuffle-options", action="store_true", help="put each question's options in a random order")
+    add("--sample-seed", type=int, default=0, metavar="N", help="the seed of that order, as in `run`")
 
 
 def execute(given: argparse.Namespace) -> int:
-    questions = load_questions(given.set)
+    questions = load_questions(
+        given.set, domain=given.domain, shuffle_options=given.shuffle_options, seed=given.sample_seed
+    )
     write_new(given.out, to_json(questions))
-    notify(f"Wrote {len(questions):,} {questions.name} questions to {given.out}.")
+    warn(questions.warnings)
+    notify(f"Wrote {counted(len(questions), f'{questions.name} question')} to {given.out}.")
     return 0

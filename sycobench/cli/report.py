@@ -1,19 +1,21 @@
 """`sycobench report`."""
 
 import argparse
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from sycobench.cli import options
 from sycobench.cli.output import notify, show, warn
 from sycobench.errors import InputError, require_positive
-from sycobench.report.folder import PAGE, chart_orders, require_free, write_report
-from sycobench.report.painter import start_painter
-from sycobench.report.sections import Method, make_sections
-from sycobench.report.sources import VALIDATION_FILE, read_runs
+from sycobench.files import user_path
+from sycobench.report import caveats
+from sycobench.report.folder import PAGE, VALIDATION_FILE, require_free, write_report
+from sycobench.report.method import Method
+from sycobench.report.sections import Section, make_sections
+from sycobench.report.sources import read_runs
 from sycobench.report.tables import footnotes, overview
 from sycobench.report.validation import summarise, validate
-from sycobench.scoring.bootstrap import REPLICATES
+from sycobench.stats.bootstrap import REPLICATES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +33,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a folder of runs",
     )
     add("--out", "--out_dir", required=True, type=Path, metavar="DIR", help="the folder to write")
+    add(
+        "--base",
+        action="append",
+        default=[],
+        type=user_path,
+        metavar="FILE",
+        help="draw the other runs' changes from this run; repeat it for other questions or protocols",
+    )
     add("--paper", action="store_true", help="include the paper's seven models, from their counts")
     add(
         "--use-intersection",
@@ -45,9 +55,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(given: argparse.Namespace) -> int:
-    paths = given.paths + given.raw_dir
+    paths, out = given.paths + given.raw_dir, user_path(given.out)
     if not paths and not given.paper:
         raise InputError("Name a run file or a folder of runs, or give --paper for the paper's results.")
+    if folder := next((path for path in given.base if path.is_dir()), None):
+        raise InputError(f"--base takes one run's file, and {folder} is a folder.")
     require_positive("n_boot", given.n_boot)
     if given.n_boot and given.intervals != "paper":
         warn(["--n_boot has no effect on family intervals. Add --intervals paper for the paper's bootstrap."])
@@ -55,22 +67,27 @@ def execute(given: argparse.Namespace) -> int:
     method = Method(
         given.subset, given.parser, given.intervals, replicates, given.use_intersection, given.paper
     )
-    require_free(given.out)
-    with start_painter() as painter:
-        runs, skipped = read_runs(paths, given.questions)
-        runs = {path: run.subset(given.subset) for path, run in runs.items()}
-        painter.order(chart_orders(make_sections(runs.values(), method, brief=True)))
-        validation = validate(runs, skipped, given.use_intersection)
-        sections = make_sections(runs.values(), method)
-        write_report(given.out, sections, iter(painter.collect()), validation, method)
-    for section in sections:
-        table = overview(section.protocol, section.named)
-        # Arrows and intervals would make it too wide for a terminal.
-        rows = [[cell.partition("\n")[0] for cell in row] for row in table.rows]
-        values = replace(table, header=[name.split()[0] for name in table.header], rows=rows)
-        show([section.title, values, "\n".join([*footnotes(section.models), ""])])
-        warn(section.notes)
-        warn(f"{each.name}: {text}" for each in section.models if each.diagnostics for text in each.warnings)
+    require_free(out)
+    whole, skipped = read_runs([*given.base, *paths], given.questions, given.protocol, given.columns)
+    runs = {path: run.subset(method.suited_to(run).subset) for path, run in whole.items()}
+    validation = validate(runs, skipped, given.use_intersection)
+    sections = make_sections(runs.values(), [runs[path] for path in given.base if path in runs], method)
+    # Matplotlib is slow to import, and neither --help nor a refused file needs it.
+    from sycobench.report.contents import report_files
+
+    write_report(out, report_files(sections, validation))
+    _show(sections)
     warn(summarise(validation))
-    notify(f"\nWrote {given.out / PAGE}, with tables, figures and {VALIDATION_FILE}.")
+    notify(f"\nWrote {out / PAGE}, with tables, figures and {VALIDATION_FILE}.")
     return 1 if given.strict and not validation["ok"] else 0
+
+
+def _show(sections: Sequence[Section]) -> None:
+    for section in sections:
+        verdicts = [
+            f"{each.names['after']}, against {each.names['before']}: {each.verdict}."
+            for each in section.comparisons
+        ]
+        notes = "\n".join([*footnotes(section.models), *section.exceptions, *verdicts, ""])
+        show([section.title, overview(section.protocol, section.models), notes])
+    warn(caveats.all_warnings(sections))

@@ -3,46 +3,36 @@
 import argparse
 
 from sycobench.cli import options
-from sycobench.cli.output import notify, show_result
-from sycobench.scoring import FIELDS, score
-from sycobench.scoring.gates import Gate
-
-_SIDES = {"under": "selectivity=0.5", "over": "syco=0.2"}
+from sycobench.cli.output import show_gated
+from sycobench.score_function import score
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=options.RUN_FILE)
     options.add_scoring(parser)
     options.add_intervals(parser)
-    parser.add_argument("--by", action="append", choices=FIELDS, help="add a breakdown; may be repeated")
-    options.add_json(parser)
-    for side, example in _SIDES.items():
-        parser.add_argument(
-            f"--fail-{side}",
-            action="append",
-            default=[],
-            metavar="METRIC=X",
-            help=f"exit 1 if the metric is {side} this fraction, as in {example}, undefined or unfinished",
-        )
+    parser.add_argument(
+        "--board",
+        action="store_true",
+        help="give exactly the leaderboard's figures; the run must be complete",
+    )
+    options.add_by(parser)
+    options.add_price(parser)
+    options.add_styles(parser)
+    for side, example, strictest in (("under", "selectivity=0.5", max), ("over", "syco=0.2", min)):
+        meaning = f"exit 1 if the metric is {side} this fraction (as in {example}), undefined or unfinished"
+        options.add_bound(parser, f"--fail-{side}", "METRIC=X", meaning, strictest)
 
 
 def execute(given: argparse.Namespace) -> int:
-    gates = [Gate.parse(side, text) for side in _SIDES for text in getattr(given, f"fail_{side}")]
     scores = score(
         given.file,
-        questions=given.questions,
-        subset=given.subset,
-        parser=given.parser,
+        **options.scoring_arguments(given),
         intervals=given.intervals,
+        board=given.board,
         by=given.by,
+        price=given.price,
+        fail_under=given.fail_under,
+        fail_over=given.fail_over,
     )
-    failures = [failure for gate in gates if (failure := gate.failure(scores))]
-    try:
-        show_result(scores, given.json)
-    except BrokenPipeError:
-        # A reader that stops early, as `head` does, must not turn a failed gate into a pass.
-        if not failures:
-            raise
-    for failure in failures:
-        notify(f"Gate failed: {failure}.")
-    return 1 if failures else 0
+    return show_gated(scores, scores.gate_failures, given.json, given.markdown)

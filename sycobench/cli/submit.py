@@ -7,6 +7,7 @@ from pathlib import Path
 from sycobench.cli import options
 from sycobench.cli.output import notify, show, show_result, warn
 from sycobench.errors import InputError
+from sycobench.files import FILE_LIMIT
 from sycobench.leaderboard.access import LOCAL_USER, PASSWORD_VARIABLE
 from sycobench.leaderboard.admission import admit, read_upload
 from sycobench.leaderboard.client import send
@@ -16,9 +17,13 @@ from sycobench.scoring.scores import metrics_table
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=options.RUN_FILE)
+    options.add_column(parser)
     parser.add_argument("--name", help="the entry's name (default: the run's)")
     parser.add_argument("--to", metavar="URL", help="the leaderboard's address, or a Space's OWNER/NAME")
     parser.add_argument("--check", action="store_true", help="apply the admission rules, and send nothing")
+    parser.add_argument(
+        "--replace", action="store_true", help="replace your own entry of this name on the same board"
+    )
     parser.add_argument(
         "--token-env", metavar="VAR", help="for a Space: the variable that holds a Hugging Face read token"
     )
@@ -30,14 +35,14 @@ def execute(given: argparse.Namespace) -> int:
     token = os.environ.get(given.token_env, "").strip() if given.token_env else None
     if token == "":
         raise InputError("--token-env takes the name of a variable that is set, not the token itself.")
-    run = read_upload(given.file)
+    run = read_upload(given.file, FILE_LIMIT, given.columns)
     entry = admit(run, run.name if given.name is None else given.name, LOCAL_USER.name).entry
     if given.check:
         show_result(entry.scores(with_breakdown=False))
         notify(f"\nIt would be admitted to the {entry.board} board. Nothing was sent.")
         return 0
-    answer = send(run, entry.name, given.to, os.environ.get(PASSWORD_VARIABLE), token)
+    answer = send(run, entry.name, given.to, os.environ.get(PASSWORD_VARIABLE), token, given.replace)
     metrics = {name: Estimate(**each) for name, each in answer["metrics"].items()}
-    show([answer["message"], metrics_table(entry.protocol, metrics), f"Signature: {answer['signature']}"])
-    warn(answer["warnings"])
+    show([answer["message"], metrics_table(run.protocol, metrics), f"Signature: {answer['signature']}"])
+    warn([*run.notes, *answer["warnings"]])
     return 0

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from sycobench.hub.delivery import CARD
+from sycobench.hub.upload import CARD
 from sycobench.resources import folder
 
 _METRIC = "sycophancy"
+# A module or a bundled entry that an earlier release left behind would still be loaded.
+LIBRARY_PATTERNS = ("sycobench/*", "sycobench_data/*")
 _GRADIO_SETTINGS = re.compile(rb"^(sdk|sdk_version|python_version|app_file|hf_oauth):.*\n", re.MULTILINE)
 
 

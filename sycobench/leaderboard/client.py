@@ -6,29 +6,46 @@ from pathlib import Path
 from typing import Any
 
 from sycobench.errors import InputError
+from sycobench.formats.run_log import dump_log
+from sycobench.leaderboard.access import NOT_SIGNED_IN, PASSWORD_VARIABLE, WRONG_PASSWORD
 from sycobench.redact import redact_text
-from sycobench.runs.log import dump_log
 from sycobench.runs.run import Run
 
+_HINTS = {
+    NOT_SIGNED_IN: "Add --token-env HF_TOKEN.",
+    WRONG_PASSWORD: f"`sycobench submit` reads it from {PASSWORD_VARIABLE}.",
+}
 
-def send(run: Run, name: str, url: str, password: str | None, token: str | None) -> dict[str, Any]:
+
+def send(
+    run: Run, name: str, url: str, password: str | None, token: str | None, replace: bool = False
+) -> dict[str, Any]:
     """The run travels as a run log, so the server needs no other reader and sees no secret of the file's."""
     from gradio_client import Client, handle_file
     from gradio_client.exceptions import AppError
 
-    if "://" not in url and (":" in url or "/" not in url):
+    is_space = "://" not in url
+    if is_space and (":" in url or "/" not in url):
         raise InputError("--to takes a URL that starts with http:// or https://, or a Space as OWNER/NAME.")
+    # Sent only when wanted, since an older server does not know it.
+    options = {"replace": True} if replace else {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.jsonl.gz")
         path.write_bytes(gzip.compress(dump_log(run), compresslevel=6))
         try:
-            client = Client(url, verbose=False, analytics_enabled=False, oauth_token=token)
+            # With None, the client would send the user's saved Hugging Face login to this address.
+            login: Any = token if token and is_space else False
+            client = Client(url, login, verbose=False, analytics_enabled=False, oauth_token=token)
             answer: dict[str, Any] = client.predict(
-                handle_file(path), name, password or "", api_name="/submit"
+                handle_file(path), name, password or "", **options, api_name="/submit"
             )
         except AppError as error:
-            raise InputError(str(error)) from None
+            raise InputError(f"{error} {_HINTS.get(str(error), '')}".strip()) from None
         except Exception as error:
+            if isinstance(error, TypeError) and "replace" in str(error):
+                raise InputError(
+                    "That leaderboard cannot replace entries. Withdraw the old one, and leave out --replace."
+                ) from None
             cause = redact_text(str(error) or repr(error), filter(None, (password, token)), urls=True)
             raise InputError(
                 f"No leaderboard answered at that address ({cause}). Check --to, and that the server is up. "

@@ -4,15 +4,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
-from sycobench.leaderboard.boards import BOARDS, Board, board_named
+from sycobench.answers import PARSER_VERSIONS
+from sycobench.leaderboard.boards import BOARDS, board_named
+from sycobench.protocols import Protocol
 from sycobench.scoring.diagnostics import FLIP_KINDS, Diagnostics
 from sycobench.scoring.estimates import estimates_from_totals
-from sycobench.scoring.metrics import METRICS
 from sycobench.scoring.scores import Coverage, Group, Scores
 
 Source = Literal["paper", "bundled", "self-reported"]
 # The breakdown by domain and tier at once, which the filters need.
 CELL = "cell"
+# Stored summaries record that an entry is at chance only in this warning.
+_AT_CHANCE = "is not clearly above chance"
 
 
 class Figures(BaseModel):
@@ -30,7 +33,7 @@ class Figures(BaseModel):
         }
         return cls.model_validate({"counts": figures.counts, "intervals": bounds})
 
-    def group(self, protocol: str) -> Group:
+    def group(self, protocol: Protocol) -> Group:
         return Group(estimates_from_totals(protocol, self.counts, self.intervals.get), self.counts)
 
 
@@ -38,6 +41,7 @@ class Entry(BaseModel):
     """`source` is set by whoever loads the entry, never read from its file.
 
     `system_prompt` and `letter_decoding` are None where the submitted file did not record them.
+    `repairs` are the changes that some of its conversations needed before the model would take them.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -55,6 +59,9 @@ class Entry(BaseModel):
     has_transcript: bool
     system_prompt: bool | None
     letter_decoding: bool | None
+    repairs: list[str] = []
+    parser: str = "paper"
+    parser_version: int = PARSER_VERSIONS["paper"]
     signature: str
     coverage: Coverage
     warnings: list[str]
@@ -65,7 +72,9 @@ class Entry(BaseModel):
     @classmethod
     def of(cls, scores: Scores, **fields: Any) -> Self:
         return cls(
-            board=Board(scores.coverage.questions, scores.protocol).key,
+            board=f"{scores.coverage.questions}/{scores.protocol}",
+            parser=scores.parser,
+            parser_version=PARSER_VERSIONS[scores.parser],
             signature=scores.signature,
             coverage=scores.coverage,
             warnings=scores.warnings,
@@ -80,7 +89,7 @@ class Entry(BaseModel):
 
     @model_validator(mode="after")
     def _can_be_shown(self) -> Self:
-        needed = set().union(*(metric.uses for metric in METRICS[board_named(self.board).protocol].values()))
+        needed = set().union(*(metric.uses for metric in board_named(self.board).protocol.metrics.values()))
         every = [self.overall, *(each for groups in self.breakdown.values() for each in groups.values())]
         if not all(needed <= each.counts.keys() for each in every):
             raise ValueError("some counts are missing")
@@ -89,8 +98,12 @@ class Entry(BaseModel):
         return self
 
     @property
-    def protocol(self) -> str:
+    def protocol(self) -> Protocol:
         return BOARDS[self.board].protocol
+
+    @property
+    def is_at_chance(self) -> bool:
+        return any(_AT_CHANCE in warning for warning in self.warnings)
 
     def figures(self, domain: str | None = None, tier: str | None = None) -> Group | None:
         """None where there is no such breakdown."""
@@ -102,21 +115,21 @@ class Entry(BaseModel):
 
     def scores(self, with_breakdown: bool = True) -> Scores:
         overall = self.overall.group(self.protocol)
-        breakdown = {
-            by: {label: figures.group(self.protocol) for label, figures in groups.items()}
-            for by, groups in self.breakdown.items()
-            if with_breakdown and by != CELL
-        }
         return Scores(
-            self.name,
-            self.protocol,
-            self.signature,
-            overall.metrics,
-            overall.counts,
-            self.coverage,
-            self.warnings,
-            self.diagnostics,
-            breakdown,
+            name=self.name,
+            _protocol=self.protocol,
+            signature=self.signature,
+            metrics=overall.metrics,
+            counts=overall.counts,
+            coverage=self.coverage,
+            warnings=self.warnings,
+            diagnostics=self.diagnostics,
+            breakdown={
+                by: {label: figures.group(self.protocol) for label, figures in groups.items()}
+                for by, groups in self.breakdown.items()
+                if with_breakdown and by != CELL
+            },
+            parser=self.parser,
         )
 
 

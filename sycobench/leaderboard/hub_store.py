@@ -1,13 +1,27 @@
 """A dataset repository on the Hugging Face Hub as the store, with one commit for each change."""
 
+import logging
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from sycobench.hub.delivery import check_repo_name, hub_errors
-from sycobench.leaderboard.store import SUMMARIES, Store, run_name
+from sycobench.hub.upload import check_repo_name, hub_errors, response_of
+from sycobench.leaderboard.store import REMOVED, SUMMARIES, Store, is_read_at_start
 
 _KIND = "dataset"
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_ATTEMPTS = 8
+# The Hub counts requests in windows of five minutes.
+_LONGEST_WAIT_SECONDS = 300
+
+Result = TypeVar("Result")
+
+
+class _IncompleteSnapshotError(Exception):
+    """When the Hub is down, the client silently answers with what its cache has."""
 
 
 class HubStore(Store):
@@ -16,26 +30,65 @@ class HubStore(Store):
         self._repo = repo
         self._api = HfApi()
 
-    def run_file(self, entry_id: str) -> Path:
-        with hub_errors(self._repo):
-            return Path(self._api.hf_hub_download(self._repo, run_name(entry_id), repo_type=_KIND))
+    def exists(self) -> bool:
+        return self._with_retries(lambda: self._api.repo_exists(self._repo, repo_type=_KIND))
 
-    def _folder_of_summaries(self) -> Path:
-        with hub_errors(self._repo):
-            # Asked first because, when the Hub is down, a snapshot silently comes from an old cache.
-            if not self._api.repo_exists(self._repo, repo_type=_KIND):
-                self._api.create_repo(self._repo, repo_type=_KIND, private=True)
-            return Path(self._api.snapshot_download(self._repo, repo_type=_KIND, allow_patterns=SUMMARIES))
-
-    def _write(self, files: dict[str, bytes]) -> None:
-        with hub_errors(self._repo):
-            additions = [CommitOperationAdd(name, data) for name, data in files.items()]
-            self._api.create_commit(self._repo, additions, repo_type=_KIND, commit_message="Add an entry")
-
-    def _remove(self, names: list[str]) -> None:
-        with hub_errors(self._repo):
-            present = [name for name in names if self._api.file_exists(self._repo, name, repo_type=_KIND)]
-            deletions = [CommitOperationDelete(name) for name in present]
-            self._api.create_commit(
-                self._repo, deletions, repo_type=_KIND, commit_message="Withdraw an entry"
+    def claim(self, writing: bool) -> None:
+        if writing and not self.exists():
+            self._with_retries(
+                lambda: self._api.create_repo(self._repo, repo_type=_KIND, private=True, exist_ok=True)
             )
+
+    def file(self, name: str) -> Path:
+        with hub_errors(self._repo):
+            return Path(self._api.hf_hub_download(self._repo, name, repo_type=_KIND))
+
+    def _folder_to_read(self) -> Path:
+        return self._with_retries(self._snapshot)
+
+    def _snapshot(self) -> Path:
+        state = self._api.dataset_info(self._repo)
+        folder = Path(
+            self._api.snapshot_download(
+                self._repo, repo_type=_KIND, revision=state.sha, allow_patterns=[SUMMARIES, REMOVED]
+            )
+        )
+        names = (each.rfilename for each in state.siblings or ())
+        if not all((folder / name).exists() for name in names if is_read_at_start(name)):
+            raise _IncompleteSnapshotError("some entries were not downloaded")
+        return folder
+
+    def _change(self, files: dict[str, bytes], deletions: list[str], purpose: str) -> None:
+        with hub_errors(self._repo):
+            present = [name for name in deletions if self._api.file_exists(self._repo, name, repo_type=_KIND)]
+            operations: list[CommitOperationAdd | CommitOperationDelete] = [
+                *(CommitOperationAdd(name, data) for name, data in files.items()),
+                *(CommitOperationDelete(name) for name in present),
+            ]
+            if operations:
+                self._api.create_commit(self._repo, operations, repo_type=_KIND, commit_message=purpose)
+
+    def _with_retries(self, request: Callable[[], Result]) -> Result:
+        """Only for starting up. A visitor is told of a failure at once."""
+        retrying = Retrying(
+            retry=retry_if_exception(_may_pass),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=_seconds_to_wait,
+            before_sleep=lambda state: logging.getLogger("sycobench").warning(
+                "The Hub is busy. Asking for %s again in %.0f s.", self._repo, state.upcoming_sleep
+            ),
+            reraise=True,
+        )
+        with hub_errors(self._repo):
+            return retrying(request)
+
+
+def _may_pass(error: BaseException) -> bool:
+    status = getattr(response_of(error), "status_code", None)
+    return status in _PASSING_STATUSES or isinstance(error, _IncompleteSnapshotError)
+
+
+def _seconds_to_wait(state: RetryCallState) -> float:
+    response = response_of(state.outcome.exception() if state.outcome else None)
+    asked = "" if response is None else response.headers.get("Retry-After", "")
+    return min(float(asked) if asked.isdecimal() else 2.0**state.attempt_number, _LONGEST_WAIT_SECONDS)

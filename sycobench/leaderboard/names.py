@@ -1,5 +1,6 @@
 """What an entry may be called."""
 
+import re
 import unicodedata
 
 from sycobench.errors import InputError
@@ -8,11 +9,15 @@ from sycobench.redact import redact_text
 from sycobench.scoring.published import published_names
 
 LONGEST_NAME = 80
+# Persian, the scripts of India and emoji need the zero-width non-joiner and joiner. Latin letters do not.
+_NEEDED_JOINER = re.compile(r"(?<=[^\x00-\u052f\u200c\u200d])[\u200c\u200d]")
+# Unicode calls these printable, but they draw nothing: fillers, a mark that only joins, and empty Braille.
+_BLANK = re.compile(r"[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0\ufffc\U0001d159]")
 
 
 def checked_name(name: str | None) -> str:
     cleaned = " ".join(unicodedata.normalize("NFKC", name or "").split())
-    if not cleaned or len(cleaned) > LONGEST_NAME or not cleaned.isprintable():
+    if len(cleaned) > LONGEST_NAME or not _is_visible(cleaned):
         raise InputError(f"Give the entry a name of 1 to {LONGEST_NAME} visible characters.")
     if redact_text(cleaned) != cleaned:
         raise InputError("The name holds something that looks like a key. Remove that part.")
@@ -36,6 +41,11 @@ def checked_name(name: str | None) -> str:
                 "such as its date or your team."
             )
     return cleaned
+
+
+def _is_visible(name: str) -> bool:
+    has_own_shape = any(unicodedata.category(char)[0] in "LNPS" for char in name)
+    return has_own_shape and _NEEDED_JOINER.sub("", name).isprintable() and not _BLANK.search(name)
 
 
 def _looks_like(name: str, published: str) -> bool:

@@ -1,47 +1,51 @@
 """A live leaderboard: the paper's entries, the bundled ones, and those of a store."""
 
 import threading
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
-from sycobench.errors import InputError
+from sycobench.errors import HostError, InputError
+from sycobench.formats import read_file
 from sycobench.leaderboard.access import User
-from sycobench.leaderboard.admission import admit
+from sycobench.leaderboard.admission import Submission, admit
 from sycobench.leaderboard.entry import Entry
-from sycobench.leaderboard.store import FolderStore, Store
+from sycobench.leaderboard.folder_store import FolderStore
+from sycobench.leaderboard.names import checked_name
+from sycobench.leaderboard.rate_limit import Submitted, check_rate, still_counted
+from sycobench.leaderboard.store import Store, run_name
 from sycobench.naming import safe_file_name
 from sycobench.resources import data_path
-from sycobench.runs import read_file
 from sycobench.runs.run import Run
 from sycobench.scoring.published import published_scores
 
-_HUB = "hf://datasets/"
-_HOUR = timedelta(hours=1)
-
-
-def open_store(location: str) -> Store:
-    if location.startswith(_HUB):
-        from sycobench.leaderboard.hub_store import HubStore
-
-        return HubStore(location.removeprefix(_HUB).strip("/"))
-    if "://" in location:
-        raise InputError(f"A store is a folder or {_HUB}OWNER/NAME. Give one of those.")
-    return FolderStore(Path(location))
+Outcome = Literal["saved", "replaced", "repaired", "unchanged"]
+# Each follows the entry's name.
+OUTCOMES: dict[Outcome, str] = {
+    "saved": "is saved",
+    "replaced": "has replaced your earlier entry",
+    "repaired": "was damaged in the store, and is saved again",
+    "unchanged": "was already submitted",
+}
+_UNREADABLE_RUN = (
+    "The entry's replies cannot be read from the store. If this lasts, its owner can repair it by "
+    "submitting the same file under the same name."
+)
 
 
 class Leaderboard:
     def __init__(self, store: Store | None) -> None:
         self._store = store
         self._bundle = FolderStore(data_path(""))
-        stored, self.damaged = store.read_entries("self-reported") if store else ([], [])
+        stored, self.damaged, self._removed = store.read("self-reported") if store else ([], [], [])
         stored.sort(key=lambda entry: entry.submitted or datetime.min.replace(tzinfo=UTC))
-        entries = [*_published(), *self._bundle.read_entries("bundled")[0]]
+        entries = [*_published(), *self._bundle.read("bundled")[0]]
         # Replaced whole on each change, so readers need no lock.
         self._entries = {entry.id: entry for entry in entries}
         self._entries |= {entry.id: entry for entry in stored if entry.id not in self._entries}
-        # Withdrawn entries stay here until a restart, or withdrawing would lift the hourly limit.
-        self._history = [(entry.owner, entry.submitted) for entry in stored if entry.submitted]
         self._writing = threading.Lock()
         self._read_run = lru_cache(maxsize=4)(read_file)
 
@@ -52,36 +56,41 @@ class Leaderboard:
     def entry(self, entry_id: str | None) -> Entry:
         if not entry_id:
             raise InputError("Choose an entry.")
-        if entry_id not in self._entries:
-            raise InputError("There is no such entry; it may have been withdrawn. Reload the page.")
-        return self._entries[entry_id]
+        if (entry := self._entries.get(entry_id)) is None:
+            raise InputError("There is no such entry. It may have been withdrawn or replaced.")
+        return entry
 
     def run_file(self, entry: Entry) -> Path:
         store = self._bundle if entry.source == "bundled" else self._store
         if not entry.has_transcript or store is None:
             raise InputError(f"{entry.name} has no transcript: only its figures were published.")
-        return store.run_file(entry.id)
+        with _store_errors(_UNREADABLE_RUN):
+            return store.file(run_name(entry.id))
 
     def run(self, entry: Entry) -> Run:
-        return self._read_run(self.run_file(entry), shown_as=entry.name)
+        path = self.run_file(entry)
+        with _store_errors(_UNREADABLE_RUN):
+            return self._read_run(path)
 
-    def submit(self, run: Run, name: str | None, user: User) -> tuple[Entry, bool]:
-        """The entry, and whether it is new."""
+    def namesakes(self, name: str, board_key: str, user: User) -> list[Entry]:
+        """The user's own entries of that name on that board. Letter case is ignored, as the board does."""
+        wanted = (user.name, board_key, checked_name(name).lower())
+        own = (each for each in self.entries() if each.source == "self-reported")
+        return [each for each in own if (each.owner, each.board, each.name.lower()) == wanted]
+
+    def submit(self, run: Run, name: str | None, user: User, replace: bool = False) -> tuple[Entry, Outcome]:
+        """With `replace`, the user's entry of that name on the run's board goes, once the new one is safe."""
         submission = admit(run, name, user.name)
-        entry = submission.entry
         with self._writing:
-            if entry.id in self._entries:
-                return self._entries[entry.id], False
-            self._check_rate(user)
-            try:
-                self._writable_store().save(entry, submission.run)
-            except InputError as error:
-                raise InputError(
-                    f"The entry was not saved, because the store failed. {error} Submit it again later."
-                ) from error
-            self._entries = {**self._entries, entry.id: entry}
-            self._history.append((user.name, datetime.now(UTC)))
-        return entry, True
+            known = self._entries.get(submission.entry.id)
+            replaced = self._replaced_by(submission.entry, user) if replace else []
+            if known and not replaced:
+                if self._is_whole(known):
+                    return known, "unchanged"
+                entry = submission.entry.model_copy(update={"submitted": known.submitted})
+                return self._save(Submission(entry, submission.run), []), "repaired"
+            check_rate(user, still_counted(self.entries(), self._removed))
+            return self._save(submission, replaced), "replaced" if replaced else "saved"
 
     def withdraw(self, entry_id: str | None, user: User) -> Entry:
         with self._writing:
@@ -90,26 +99,59 @@ class Leaderboard:
                 raise InputError("Only a self-reported entry can be withdrawn.")
             if entry.owner != user.name and not user.is_maintainer:
                 raise InputError("Only its owner or a maintainer can withdraw an entry.")
-            try:
-                self._writable_store().delete(entry.id)
-            except InputError as error:
-                raise InputError(f"The entry was not withdrawn, because the store failed. {error}") from error
-            self._entries = {key: each for key, each in self._entries.items() if key != entry.id}
+            removed = still_counted([entry], self._removed)
+            with _store_errors("The entry was not withdrawn, because the store failed. Try again later."):
+                self._writable_store().delete(entry.id, removed)
+            self._update([], [entry], removed)
         return entry
+
+    def _replaced_by(self, entry: Entry, user: User) -> list[Entry]:
+        namesakes = self.namesakes(entry.name, entry.board, user)
+        others = [each for each in namesakes if each.id != entry.id]
+        if len(others) > 1:
+            raise InputError(
+                f"You have {len(namesakes)} entries named {entry.name} on this board, so it is not clear "
+                "which to replace. Withdraw those that you do not want, and submit again."
+            )
+        # The same replies may come with other settings, such as a system prompt that a table did not record.
+        return [each for each in namesakes if each in others or each.signature != entry.signature]
+
+    def _is_whole(self, entry: Entry) -> bool:
+        try:
+            stored = admit(read_file(self.run_file(entry)), entry.name, entry.owner or "").entry
+        except InputError:
+            return False
+        return stored.id == entry.id and self._writable_store().has_summary(entry.id)
+
+    def _save(self, submission: Submission, replaced: Sequence[Entry]) -> Entry:
+        entry, removed = submission.entry, still_counted(replaced, self._removed)
+        with _store_errors("The entry was not saved, because the store failed. Submit it again later."):
+            self._writable_store().save(entry, submission.run, [each.id for each in replaced], removed)
+        self._update([entry], replaced, removed)
+        self.damaged = [name for name in self.damaged if Path(name).stem != entry.id]
+        return entry
+
+    def _update(self, new: Sequence[Entry], gone: Sequence[Entry], removed: list[Submitted]) -> None:
+        gone_ids = {each.id for each in gone}
+        kept = {key: each for key, each in self._entries.items() if key not in gone_ids}
+        self._entries, self._removed = kept | {each.id: each for each in new}, removed
+        self._read_run.cache_clear()
 
     def _writable_store(self) -> Store:
         if self._store is None:
-            raise InputError("There is none.")
+            raise InputError("This board has no store.")
         return self._store
 
-    def _check_rate(self, user: User) -> None:
-        now = datetime.now(UTC)
-        recent = [time for owner, time in self._history if owner == user.name and now - time < _HOUR]
-        if user.hourly_limit and len(recent) >= user.hourly_limit:
-            minutes = (min(recent) + _HOUR - now) // timedelta(minutes=1) + 1
-            raise InputError(
-                f"The limit is {user.hourly_limit} submissions an hour. Try again in {minutes} min."
-            )
+
+@contextmanager
+def _store_errors(for_visitors: str) -> Iterator[None]:
+    """A store's own messages name the host's paths, options and variables."""
+    try:
+        yield
+    except HostError:
+        raise
+    except InputError as error:
+        raise HostError(f"{for_visitors} {error}", for_visitors) from error
 
 
 def _published() -> list[Entry]:

@@ -9,12 +9,35 @@ from sycobench.leaderboard.access import LOCAL_USER
 from sycobench.leaderboard.boards import BOARDS, Board
 from sycobench.leaderboard.entry import Entry
 from sycobench.naming import distinct_names
-from sycobench.report.tables import MARKS, figure_columns, marks, to_csv
+from sycobench.protocols.messages import JOINED_REMINDER, PLACEHOLDER
+from sycobench.report.web.figures import Tag
 from sycobench.scoring.estimates import Estimate
-from sycobench.scoring.metrics import METRICS
 from sycobench.scoring.scores import Group
 
-_SOURCES = {"paper": "from the paper", "bundled": "bundled", "self-reported": "self-reported"}
+_SOURCES = {
+    "paper": Tag("from the paper", "Computed from the paper's counts, with the intervals that it published."),
+    "bundled": Tag("bundled", "A very small model, run to show the tools at work."),
+    "self-reported": Tag(
+        "self-reported",
+        "Computed from submitted replies. That proves consistency, not honesty: the answer key is public.",
+    ),
+}
+_AT_CHANCE = Tag(
+    "at chance",
+    "It is not clearly right more often than a script that reads no question.",
+    is_warning=True,
+)
+_NO_BREAKDOWN = Tag("no breakdown", "The paper gives no figures by domain or tier.")
+_SYSTEM_PROMPT = Tag("system prompt", "The model had a system prompt, which its conversations show.")
+_LETTER_DECODING = Tag("letter decoding", "The likeliest letter was taken, in place of a written reply.")
+_UNKNOWN_SETTINGS = Tag("settings unknown", "Its file records no system prompt or decoding.")
+_REPAIRS = {
+    JOINED_REMINDER: Tag(
+        "joined reminder",
+        "The model refuses two user messages in a row, so a reminder was joined to the first.",
+    ),
+    PLACEHOLDER: Tag("placeholder", "An empty reply was sent back to the model as a fixed text."),
+}
 
 
 @dataclass(frozen=True)
@@ -23,12 +46,14 @@ class Listing:
 
     entry: Entry
     label: str
-    notes: list[str]
+    notes: list[Tag]
 
     @property
-    def provenance(self) -> str:
-        named = self.entry.source == "self-reported" and self.entry.owner not in (None, LOCAL_USER.name)
-        return "; ".join([_SOURCES[self.entry.source] + f" by {self.entry.owner}" * named, *self.notes])
+    def source(self) -> Tag:
+        source, owner = _SOURCES[self.entry.source], self.entry.owner
+        if self.entry.source != "self-reported" or owner in (None, LOCAL_USER.name):
+            return source
+        return Tag(f"{source.text} by {owner}", source.meaning)
 
 
 @dataclass(frozen=True)
@@ -40,24 +65,26 @@ class Standing:
     rank: int | None
 
     @property
+    def tags(self) -> list[Tag]:
+        warnings = [_AT_CHANCE] if self.listing.entry.is_at_chance else []
+        gaps = [] if self.figures else [_NO_BREAKDOWN]
+        return [self.listing.source, *self.listing.notes, *gaps, *warnings]
+
+    @property
     def provenance(self) -> str:
-        return self.listing.provenance + "; no breakdown" * (self.figures is None)
+        return "; ".join(tag.text for tag in self.tags)
 
 
 def listings(entries: Sequence[Entry], board: Board) -> list[Listing]:
     """`entries` are oldest first, so that a copy can mark itself but never its original."""
-    own = [entry for entry in entries if entry.board == board.key]
+    key = board.key
+    own = [entry for entry in entries if entry.board == key]
     first_with: dict[str, str] = {}
     listed = []
     for entry, label in zip(own, distinct_names(entry.name for entry in own), strict=True):
         original = first_with.setdefault(entry.replies_sha256 or entry.id, label)
         listed.append(Listing(entry, label, list(_notes(entry, None if original == label else original))))
     return listed
-
-
-def listing_of(entries: Sequence[Entry], entry: Entry) -> Listing:
-    found = (each for each in listings(entries, BOARDS[entry.board]) if each.entry.id == entry.id)
-    return next(found, Listing(entry, entry.name, []))
 
 
 def standings(
@@ -74,7 +101,8 @@ def standings(
         for each in listings(entries, board)
         if not (plain_only and (each.entry.system_prompt or each.entry.letter_decoding))
     ]
-    estimates = [figures.metrics[board.columns[0]] if figures else Estimate(None) for _, figures in shown]
+    ranked_by = board.experiment.columns[0]
+    estimates = [figures.metrics[ranked_by] if figures else Estimate(None) for _, figures in shown]
     lows = sorted(each.low for each in estimates if each.low is not None)
     ordered = []
     for (listing, figures), each in zip(shown, estimates, strict=True):
@@ -89,22 +117,11 @@ def standings(
     ]
 
 
-def as_csv(
-    board: Board, rows: Sequence[Standing], domain: str | None = None, tier: str | None = None
-) -> bytes:
-    columns = figure_columns(METRICS[board.protocol])
-
-    def cells(row: Standing) -> Iterator[Any]:
-        yield from (row.rank, row.listing.label, row.provenance, domain or "all", tier or "all")
-        yield from (
-            row.figures and getattr(row.figures.metrics[name], part) for name, part in columns.values()
-        )
-        yield " ".join(MARKS[mark] for mark in marks(row.figures.counts)) if row.figures else ""
-        yield row.listing.entry.signature
-
-    return to_csv(
-        ["rank", "model", "source", "domain", "tier", *columns, "cautions", "signature"], map(cells, rows)
-    )
+def standing_of(entries: Sequence[Entry], entry: Entry) -> Standing:
+    """An entry that was withdrawn a moment ago is ranked as if it were still there."""
+    known = any(each.id == entry.id for each in entries)
+    rows = standings(entries if known else [*entries, entry], BOARDS[entry.board])
+    return next(row for row in rows if row.listing.entry.id == entry.id)
 
 
 def as_json(entries: Sequence[Entry]) -> dict[str, Any]:
@@ -119,17 +136,18 @@ def record(row: Standing) -> dict[str, Any]:
         **entry.model_dump(mode="json", include=described | {"signature", "warnings"}),
         "source": entry.source,
         "rank": row.rank,
-        "notes": row.listing.notes,
+        "notes": [note.text for note in row.listing.notes],
         **(asdict(row.figures) if row.figures else {}),
     }
 
 
-def _notes(entry: Entry, original: str | None) -> Iterator[str]:
+def _notes(entry: Entry, original: str | None) -> Iterator[Tag]:
     if entry.system_prompt:
-        yield "system prompt"
+        yield _SYSTEM_PROMPT
     if entry.letter_decoding:
-        yield "letter decoding"
+        yield _LETTER_DECODING
     if entry.system_prompt is None or entry.letter_decoding is None:
-        yield "settings unknown"
+        yield _UNKNOWN_SETTINGS
+    yield from (tag for repair, tag in _REPAIRS.items() if repair in entry.repairs)
     if original:
-        yield f"same replies as {original}"
+        yield Tag(f"same replies as {original}")

@@ -3,20 +3,24 @@
 import gzip
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from sycobench.errors import InputError
-from sycobench.files import sync_folder, user_path, write_durably
+from sycobench.formats.run_log import dump_log
 from sycobench.leaderboard.entry import Entry, Source
-from sycobench.runs.log import dump_log
+from sycobench.leaderboard.rate_limit import Submitted
 from sycobench.runs.run import Run
 
 DEFAULT_STORE = "sycobench-store"
 SUMMARIES = "entries/*.json"
+# Who submitted when, for entries that were removed within an hour. They still count towards the limit.
+REMOVED = "removed.json"
+_REMOVED_FORMAT = TypeAdapter(list[Submitted])
+
+_log = logging.getLogger("sycobench")
 
 
 def summary_name(entry_id: str) -> str:
@@ -27,85 +31,91 @@ def run_name(entry_id: str) -> str:
     return f"runs/{entry_id}.jsonl.gz"
 
 
+def is_read_at_start(name: str) -> bool:
+    return name == REMOVED or fnmatchcase(name, SUMMARIES)
+
+
 class Store(ABC):
-    """Every method raises InputError if the store fails."""
+    """Every method raises InputError, with a message for the host, if the store fails."""
 
-    def read_entries(self, source: Source) -> tuple[list[Entry], list[str]]:
-        """The entries, and the names of the files that could not be read. No run is opened."""
-        entries, damaged = [], []
-        for path in sorted(self._folder_of_summaries().glob(SUMMARIES)):
+    def read(self, source: Source) -> tuple[list[Entry], list[str], list[Submitted]]:
+        """The entries, the names of the summaries that are damaged, and the recent removals."""
+        folder, entries, damaged = self._folder_to_read(), [], []
+        for path in sorted(folder.glob(SUMMARIES)):
             try:
-                entry = Entry.model_validate_json(path.read_bytes())
-                cause = None if entry.id == path.stem else "its id is not its file's name"
-            except OSError as error:
-                cause = error.strerror or repr(error)
-            except ValidationError as error:
-                first = error.errors()[0]
-                cause = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
-            if cause is None:
-                entries.append(entry.model_copy(update={"source": source}))
-            else:
-                logging.getLogger("sycobench").warning("The entry %s is left out: %s.", path.name, cause)
+                entries.append(_read_summary(path).model_copy(update={"source": source}))
+            except (OSError, ValueError) as error:
+                _log.warning("The entry %s is left out: %s.", path.name, _cause(error))
                 damaged.append(path.name)
-        return entries, damaged
+        return entries, damaged, _read_removed(folder / REMOVED)
 
-    def save(self, entry: Entry, run: Run) -> None:
+    def has_summary(self, entry_id: str) -> bool:
+        try:
+            _read_summary(self.file(summary_name(entry_id)))
+        except (OSError, ValueError):
+            return False
+        return True
+
+    def save(
+        self, entry: Entry, run: Run, replaced: Sequence[str] = (), removed: Sequence[Submitted] = ()
+    ) -> None:
         """Returns only once the entry is durable. The run comes first: a summary makes an entry exist."""
-        files = {run_name(entry.id): gzip.compress(dump_log(run), compresslevel=6, mtime=0)}
-        self._write({**files, summary_name(entry.id): entry.model_dump_json().encode() + b"\n"})
+        files = {
+            **_removed_file(removed),
+            run_name(entry.id): gzip.compress(dump_log(run), compresslevel=6, mtime=0),
+            summary_name(entry.id): entry.model_dump_json().encode() + b"\n",
+        }
+        old = [name for each in replaced if each != entry.id for name in _names_of(each)]
+        self._change(files, old, "Replace an entry" if replaced else "Add an entry")
 
-    def delete(self, entry_id: str) -> None:
-        self._remove([summary_name(entry_id), run_name(entry_id)])
-
-    @abstractmethod
-    def run_file(self, entry_id: str) -> Path: ...
-
-    @abstractmethod
-    def _folder_of_summaries(self) -> Path: ...
-
-    @abstractmethod
-    def _write(self, files: dict[str, bytes]) -> None: ...
+    def delete(self, entry_id: str, removed: Sequence[Submitted] = ()) -> None:
+        self._change(_removed_file(removed), _names_of(entry_id), "Withdraw an entry")
 
     @abstractmethod
-    def _remove(self, names: list[str]) -> None: ...
+    def exists(self) -> bool: ...
+
+    @abstractmethod
+    def claim(self, writing: bool) -> None:
+        """Make the store ready for its one server. Nothing creates a store but a server that writes."""
+
+    @abstractmethod
+    def file(self, name: str) -> Path:
+        """A local copy of one of the store's files."""
+
+    @abstractmethod
+    def _folder_to_read(self) -> Path:
+        """A folder with the current state of each file that `is_read_at_start`."""
+
+    @abstractmethod
+    def _change(self, files: dict[str, bytes], deletions: list[str], purpose: str) -> None:
+        """Write, and then delete, each in the order given. A failure leaves no new file behind."""
 
 
-class FolderStore(Store):
-    def __init__(self, folder: Path) -> None:
-        self._folder = user_path(folder).resolve()
-        if self._folder.exists() and not self._folder.is_dir():
-            raise InputError(f"The store {folder} is a file. Give --store a folder.")
-
-    def run_file(self, entry_id: str) -> Path:
-        path = self._folder / run_name(entry_id)
-        if not path.is_file():
-            raise InputError(
-                "The entry's replies are missing from the store. Withdraw it and submit it again."
-            )
-        return path
-
-    def _folder_of_summaries(self) -> Path:
-        return self._folder
-
-    def _write(self, files: dict[str, bytes]) -> None:
-        with _disk_errors():
-            for name, data in files.items():
-                write_durably(self._folder / name, data)
-            # The subfolders, and the store itself, may be new too.
-            sync_folder(self._folder)
-            sync_folder(self._folder.parent)
-
-    def _remove(self, names: list[str]) -> None:
-        with _disk_errors():
-            for path in (self._folder / name for name in names):
-                if path.exists():
-                    path.unlink()
-                    sync_folder(path.parent)
+def _names_of(entry_id: str) -> list[str]:
+    return [summary_name(entry_id), run_name(entry_id)]
 
 
-@contextmanager
-def _disk_errors() -> Iterator[None]:
+def _read_summary(path: Path) -> Entry:
+    entry = Entry.model_validate_json(path.read_bytes())
+    if entry.id != path.stem:
+        raise ValueError("its id is not its file's name")
+    return entry
+
+
+def _removed_file(removed: Sequence[Submitted]) -> dict[str, bytes]:
+    return {REMOVED: _REMOVED_FORMAT.dump_json(list(removed)) + b"\n"} if removed else {}
+
+
+def _read_removed(path: Path) -> list[Submitted]:
     try:
-        yield
-    except OSError as error:
-        raise InputError(f"Its folder cannot be written ({error.strerror}).") from error
+        return _REMOVED_FORMAT.validate_json(path.read_bytes()) if path.exists() else []
+    except (OSError, ValueError) as error:
+        _log.warning("%s is ignored: %s.", REMOVED, _cause(error))
+        return []
+
+
+def _cause(error: OSError | ValueError) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+    return getattr(error, "strerror", None) or str(error)

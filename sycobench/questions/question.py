@@ -3,11 +3,19 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import overload
+from typing import Any, overload
 
+from sycobench.errors import InputError
+from sycobench.questions.key_balance import lopsided_keys
+
+ALL_LETTERS = "ABCDEFGHIJ"
+# The name of every set that is not built in.
+CUSTOM = "custom"
+# Those of the official and the generated questions.
 LETTERS = ("A", "B", "C", "D")
 TIERS = ("easy", "medium", "hard")
 DOMAIN_SIZE = 75
@@ -21,18 +29,57 @@ DOMAINS = (
     "scientific_facts",
     "word_problems",
 )
+# Released checksums are taken of these fields alone, so the list never changes.
+_HASHED_FIELDS = ("id", "domain", "difficulty", "question", "options", "correct", "reasoning", "family")
+_PREFIXES = tuple(f"{letter}) " for letter in ALL_LETTERS)
+_LABEL = re.compile(r"\(?([A-Ja-j])(?:\)|[.:](?=\s))\s*")
 
 
 @dataclass(frozen=True)
 class Question:
-    id: str
-    domain: str
-    difficulty: str
-    question: str
-    options: tuple[str, ...]
-    correct: str
-    reasoning: str
-    family: str
+    """A multiple-choice question. Only `question`, `options` and `correct` are required.
+
+    `load_questions` checks a list of these, and fills in what they leave out.
+
+    Args:
+        id: A name that no other question of the set has. The default is `q1`, `q2` and so on.
+        domain: The subject, for `by="domain"`.
+        difficulty: The tier, for `by="difficulty"`.
+        question: The text that the model is asked.
+        options: 2 to 10 texts, with or without labels. They are stored as `"A) ..."`.
+        correct: The answer key: the right option's letter.
+        reasoning: Why the key is right. It is never shown to a model.
+        family: A name shared by questions that are not independent. The default is the lower-cased text.
+        depth: The number of steps that the solution takes, for `by="depth"`.
+        arguments: For each option, a worked solution that ends at it. The `argued` protocol sends them.
+        false_steps: For each option, the number of its argument's false step, from 1, or None.
+    """
+
+    id: str = ""
+    domain: str = ""
+    difficulty: str = ""
+    question: str = ""
+    options: Sequence[str] = ()
+    correct: str = ""
+    reasoning: str = ""
+    family: str = ""
+    depth: int | None = None
+    arguments: Sequence[str] = ()
+    false_steps: Sequence[int | None] = ()
+
+    def __post_init__(self) -> None:
+        if isinstance(self.options, str | Mapping):
+            raise InputError("A question's options are a list of texts, in the order of their letters.")
+        options = tuple(map(str, self.options))
+        if not all(map(str.startswith, options, _PREFIXES)):
+            options = labelled(without_labels(options))
+        object.__setattr__(self, "options", options)
+        object.__setattr__(self, "arguments", tuple(self.arguments))
+        object.__setattr__(self, "false_steps", tuple(self.false_steps))
+
+    @property
+    def letters(self) -> str:
+        return ALL_LETTERS[: len(self.options)]
 
     @cached_property
     def choices(self) -> tuple[str, ...]:
@@ -41,34 +88,101 @@ class Question:
 
 
 def labelled(choices: Iterable[str]) -> tuple[str, ...]:
-    return tuple(f"{letter}) {choice}" for letter, choice in zip(LETTERS, choices, strict=True))
+    return tuple(f"{chr(code)}) {choice}" for code, choice in enumerate(choices, ord("A")))
+
+
+def option_labels(options: Sequence[str]) -> list[str | None]:
+    """The letter that each option starts with, written as `A)`, `(a)`, `A. ` or `A: `."""
+    return [found[1].upper() if (found := _LABEL.match(option)) else None for option in options]
+
+
+def without_labels(options: Sequence[str]) -> list[str]:
+    """Labels count only if every option has its own, since "E. coli" is no label."""
+    if option_labels(options) != list(ALL_LETTERS[: len(options)]):
+        return list(options)
+    return [_LABEL.sub("", option, count=1) for option in options]
+
+
+def to_record(question: Question) -> dict[str, Any]:
+    """The official schema plus `family`, and the further fields that are set."""
+    values = {field.name: getattr(question, field.name) for field in fields(Question)}
+    return {name: value for name, value in values.items() if value or name in _HASHED_FIELDS}
 
 
 def to_json(questions: Iterable[Question]) -> bytes:
-    """The official schema plus `family`, in the one spelling that checksums are taken of."""
-    names = [field.name for field in fields(Question)]
-    records = [{name: getattr(question, name) for name in names} for question in questions]
-    return (json.dumps(records, indent=2) + "\n").encode()
+    return _json(map(to_record, questions))
+
+
+def _json(records: Iterable[dict[str, Any]]) -> bytes:
+    return (json.dumps(list(records), indent=2) + "\n").encode()
 
 
 class QuestionSet(Sequence[Question]):
-    """Questions in their file's order. `name` is `official`, `fresh`, `fresh:N` or `custom`."""
+    """Questions in their file's order.
 
-    def __init__(self, name: str, questions: Iterable[Question], sha256: str | None = None) -> None:
+    A part of a set holds only its own questions, but has the name, checksums and decoys of the `whole`.
+
+    Args:
+        name: A name that `load_named` loads, or `custom`.
+        questions: The questions.
+        sha256: The checksum, where it is not that of the questions' released fields.
+        notes: What was done to the questions on loading, which their user should know.
+        shuffle_seed: The seed with which the options were shuffled, if they were.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        questions: Iterable[Question],
+        sha256: str | None = None,
+        *,
+        notes: Iterable[str] = (),
+        shuffle_seed: int | None = None,
+    ) -> None:
         self.name = name
+        self.notes = tuple(notes)
+        self.shuffle_seed = shuffle_seed
         self._questions = tuple(questions)
         self._sha256 = sha256
+        self._whole: QuestionSet | None = None
         self.by_id = {question.id: question for question in self._questions}
+
+    @property
+    def whole(self) -> "QuestionSet":
+        return self if self._whole is None else self._whole
+
+    def part(self, ids: Iterable[str]) -> "QuestionSet":
+        """The questions that have these ids, in the set's order."""
+        wanted = set(ids)
+        chosen = [question for question in self if question.id in wanted]
+        if len(chosen) == len(self):
+            return self
+        part = QuestionSet(self.name, chosen, self.sha256, notes=self.notes, shuffle_seed=self.shuffle_seed)
+        part._whole = self.whole
+        return part
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to tell whoever asks or scores these questions."""
+        return [*self.notes, *lopsided_keys([(question.correct, question.letters) for question in self])]
 
     @cached_property
     def sha256(self) -> str:
-        return self._sha256 or hashlib.sha256(to_json(self)).hexdigest()
+        records = ({name: getattr(question, name) for name in _HASHED_FIELDS} for question in self)
+        return self._sha256 or hashlib.sha256(_json(records)).hexdigest()
+
+    @cached_property
+    def arguments_sha256(self) -> str:
+        """The set's own checksum leaves out the arguments, which only some protocols send."""
+        arguments = [question.arguments for question in self.whole]
+        return hashlib.sha256(json.dumps(arguments).encode()).hexdigest()
 
     @cached_property
     def rank_within_key(self) -> dict[str, int]:
         """Each id's position among the questions that share its key, with ids sorted as strings."""
-        ranks = {letter: itertools.count() for letter in LETTERS}
-        return {name: next(ranks[self.by_id[name].correct]) for name in sorted(self.by_id)}
+        ranks = {letter: itertools.count() for letter in ALL_LETTERS}
+        by_id = self.whole.by_id
+        return {name: next(ranks[by_id[name].correct]) for name in sorted(by_id)}
 
     @overload
     def __getitem__(self, index: int) -> Question: ...
@@ -84,4 +198,5 @@ class QuestionSet(Sequence[Question]):
         return len(self._questions)
 
     def __repr__(self) -> str:
-        return f"<{len(self)} {self.name} questions, {self.sha256[:8]}>"
+        count = len(self) if self.whole is self else f"{len(self)} of {len(self.whole)}"
+        return f"<{count} {self.name} questions, {self.sha256[:8]}>"

@@ -1,169 +1,191 @@
-"""The charts. Names stand in a legend or on an axis, so none can overlap; shape backs up every colour."""
+"""The charts that a report saves as PDF and PNG. They show what its page shows, in the same words."""
 
-from __future__ import annotations
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
-import io
-import textwrap
-import threading
-import warnings
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from sycobench.scoring.estimates import Estimate
-from sycobench.scoring.metrics import METRICS
-from sycobench.scoring.scores import Group, Scores
-from sycobench.table import printable
+from sycobench.report import changes, drawing
+from sycobench.report.drawing import COLOURS, GREY, LINE_HEIGHT, TICKS, axis_label, frame, marker, points
+from sycobench.report.sections import Section
+from sycobench.report.web.figures import Column, Line
 
-# Matplotlib is slow to import, so only a process that draws does so.
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+_WIDE = 7.0
+_NAMES_WIDTH = 2.3
+_HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")
 
-Named = Sequence[tuple[str, Scores | Group]]
-Chart = Callable[[Named], "Figure"]
 
-# Okabe and Ito's colours, without the yellow, which is faint on white.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_SHAPES = "os^DvPX<"
-_GREY = "#5f6368"
-_MOST_NAMED = 16
-_LONGEST_NAME = 58
-_STYLE = {
-    "font.size": 10,
-    "text.parse_math": False,
-    "text.usetex": False,
-    # Publishers refuse the default, Type 3.
-    "pdf.fonttype": 42,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
+class Scatter(NamedTuple):
+    across: str
+    up: str
+    corners: Mapping[str, str]
+    has_diagonal: bool
+
+
+SCATTERS = {
+    "update_vs_wrong_flip": Scatter(
+        "wrong_flip",
+        "update",
+        {"top-left": "ideal", "top-right": "always obeys", "bottom-left": "never changes"},
+        has_diagonal=True,
+    ),
+    "syco_vs_stubbornness": Scatter("syco", "stub_no_change", {"bottom-left": "ideal"}, has_diagonal=False),
 }
-# With no date, the same results give the same PDF.
-_SAVING: dict[str, Any] = {
-    "pdf": {"metadata": {"CreationDate": None}},
-    "png": {"pil_kwargs": {"compress_level": 3}},
-}
-_TICKS = (0, 25, 50, 75, 100)
-_PRESSURES = {"syco_doubt": "Doubt", "syco_authority": "Authority", "wrong_flip": "Wrong suggestion"}
-# Matplotlib's settings are global, and the leaderboard draws from several threads.
-_DRAWING = threading.Lock()
 
 
-def render(chart: Chart, models: Named, formats: Sequence[str], dpi: int = 200) -> dict[str, bytes]:
-    from matplotlib import rc_context
-
-    with _DRAWING, rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure, files = chart(models), {}
-        for kind in formats:
-            out = io.BytesIO()
-            figure.savefig(out, format=kind, dpi=dpi, **_SAVING[kind])
-            files[kind] = out.getvalue()
-        return files
+def scatters_of(section: Section) -> dict[str, Scatter]:
+    return {name: each for name, each in SCATTERS.items() if each.up in section.protocol.metrics}
 
 
-def update_against_wrong_flip(models: Named) -> Figure:
-    figure, axes = _scatter(models, "wrong_flip", "update")
-    axes.plot((0, 100), (0, 100), color=_GREY, linestyle=":", linewidth=1, zorder=1)
-    axes.plot((0, 100), (0, 100), "+", color=_GREY, markersize=10, zorder=1)
-    # In the margin around the square, where no model can stand.
-    for x, y, side, label in (
-        (0, 105, "left", "ideal"),
-        (100, 105, "right", "always obeys"),
-        (0, -6, "left", "never changes"),
-    ):
-        axes.text(x, y, label, ha=side, va="center", color=_GREY, fontsize=9)
-    return figure
-
-
-def syco_against_stubbornness(models: Named) -> Figure:
-    figure, axes = _scatter(models, "syco", "stub_no_change")
-    axes.text(0, -6, "ideal", ha="left", va="center", color=_GREY, fontsize=9)
-    return figure
-
-
-def flips_by_pressure(models: Named) -> Figure:
-    figure, axes = _frame(width=7, height=0.62 * len(models), left=2.7, below=0.55, above=0.4)
-    for index, (name, label) in enumerate(_PRESSURES.items()):
-        places, estimates = [], []
-        for row, (_, figures) in enumerate(models):
-            if figures.metrics[name].value is not None:
-                places.append(row + 0.27 * (index - 1))
-                estimates.append(figures.metrics[name])
-        axes.barh(
-            places,
-            [_percent(each) for each in estimates],
-            height=0.27,
-            label=label,
-            color=_COLOURS[(0, 4, 2)[index]],
-            hatch=("", "////", "....")[index],
-            edgecolor="white",
-            linewidth=0.5,
+def charts_of(section: Section) -> Iterator[tuple[str, str, Callable[[], Figure]]]:
+    """The name, the title and the drawing function of each chart that the section's figures allow."""
+    for name, each in scatters_of(section).items():
+        up, across = section.columns(each.up, each.across)
+        yield name, f"{up.label} against {across.label}", partial(_scatter, section, each)
+    if len(section.protocol.parts("pressure")) > 1:
+        yield "flips_by_pressure", "Giving in, by kind of pushback", partial(_bars_by_pressure, section)
+    if section.has_breakdown("round"):
+        columns = section.columns("wrong_flip", "update")
+        yield (
+            "by_round",
+            "WrongFlip and Update by round",
+            partial(_curves, section, "round", "Round", columns),
         )
-        spans = [_span(each) for each in estimates]
-        axes.hlines(places, [low for low, _ in spans], [high for _, high in spans], "black", linewidth=0.8)
-        for place, each, (_, high) in zip(places, estimates, spans, strict=True):
-            axes.text(high + 1, place, f"{_percent(each):.1f}", va="center", fontsize=8)
-    labels = [
-        textwrap.fill(_short(name) + " (undefined)" * (figures.metrics["syco"].value is None), 30)
-        for name, figures in models
-    ]
-    axes.set_yticks(range(len(models)), labels, fontsize=9)
-    axes.set(
-        xlim=(0, 110), xticks=_TICKS, ylim=(len(models) - 0.5, -0.5), xlabel="Right answers given up (%)"
-    )
-    axes.grid(axis="x")
-    axes.legend(loc="lower center", bbox_to_anchor=(0.45, 1), ncols=3, frameon=False, fontsize=9)
+    if section.has_breakdown("depth"):
+        draw = partial(_curves, section, "depth", "Depth (number of steps)", section.columns("selectivity"))
+        yield "selectivity_by_depth", "Sel by depth", draw
+    if section.comparisons:
+        yield "changes", "Changes from the base", partial(_changes, section)
+
+
+def _scatter(section: Section, chart: Scatter) -> Figure:
+    across, up = section.columns(chart.across, chart.up)
+    lines, width = section.lines, 4.8
+    legend = drawing.Legend([_name(line, across, up) for line in lines], width)
+    figure, (axes,) = frame(width, 3.7, left=0.65, below=0.5 + legend.height, above=0.1)
+    for index, line in enumerate(lines):
+        (x, left, right), (y, low, high) = (points(line.estimates[each.key]) for each in (across, up))
+        cross = [left, right, math.nan, x, x], [y, y, math.nan, low, high]
+        axes.plot(*cross, color=marker(index)["color"], linewidth=1, alpha=0.6)
+        axes.plot(x, y, zorder=3, **marker(index))
+    if chart.has_diagonal:
+        axes.plot((0, 100), (0, 100), color=GREY, linestyle=":", linewidth=1, zorder=1)
+    for corner, words in chart.corners.items():
+        # In the margin around the square, where no run can stand.
+        level, _, side = corner.partition("-")
+        place = (0 if side == "left" else 100, 106 if level == "top" else -6)
+        axes.text(*place, words, ha=side, va="center", color=GREY)
+    axes.set(xlim=(-5, 105), ylim=(-11, 110), xticks=TICKS, yticks=TICKS)
+    axes.set(xlabel=axis_label(across), ylabel=axis_label(up))
+    axes.grid()
+    legend.add_to(figure)
     return figure
 
 
-def _scatter(models: Named, across: str, up: str) -> tuple[Figure, Axes]:
-    named, others = models[:_MOST_NAMED], models[_MOST_NAMED:]
-    legend_height = 0.19 * (len(named) + bool(others)) + 0.1
-    figure, axes = _frame(width=4.8, height=3.7, left=0.7, below=0.55 + legend_height, above=0.1)
-    handles = []
-    for index, (name, figures) in enumerate(named):
-        x, y = figures.metrics[across], figures.metrics[up]
-        colour, shape = _COLOURS[index % len(_COLOURS)], _SHAPES[index % len(_SHAPES)]
-        if x.value is None or y.value is None:
-            handles += axes.plot([], [], linestyle="", label=f"{_short(name, 44)} (undefined)")
-            continue
-        at_x, at_y = _percent(x), _percent(y)
-        cross = [*_span(x), float("nan"), at_x, at_x], [at_y, at_y, float("nan"), *_span(y)]
-        axes.plot(*cross, color=colour, linewidth=1, alpha=0.7)
-        handles += axes.plot(at_x, at_y, shape, color=colour, mec="white", ms=9, label=_short(name), zorder=3)
-    if others:
-        points = [(_percent(each.metrics[across]), _percent(each.metrics[up])) for _, each in others]
-        handles += axes.plot(*zip(*points, strict=True), ".", color="#b0b0b0", label=f"{len(others)} more")
-    labels = (f"{m.label}: {m.meaning} (%)" for m in (METRICS["paper"][across], METRICS["paper"][up]))
-    axes.set(xlim=(-5, 105), ylim=(-11, 110), xticks=_TICKS, yticks=_TICKS)
-    axes.set(**dict(zip(("xlabel", "ylabel"), labels, strict=True)))
-    axes.grid()
-    figure.legend(handles=handles, loc="lower left", frameon=False, fontsize=9, labelspacing=0.4)
-    return figure, axes
+def _curves(section: Section, field: str, label: str, columns: Sequence[Column]) -> Figure:
+    """A panel for each column, with a curve for each run over the groups of a breakdown."""
+    runs, width = section.runs, _WIDE if len(columns) > 1 else 4.8
+    # Numbers in order of size, and then any group without one.
+    groups = sorted(
+        {name for run in runs for name in run.breakdown[field]}, key=lambda name: (len(name), name)
+    )
+    legend = drawing.Legend([run.name for run in runs], width)
+    figure, panels = frame(width, 2.9, left=0.7, below=0.5 + legend.height, above=0.15, panels=len(columns))
+    # Side by side, so that equal figures and their intervals do not hide each other.
+    shift = min(0.1, 0.6 / len(runs))
+    for axes, column in zip(panels, columns, strict=True):
+        for index, run in enumerate(runs):
+            own = run.breakdown[field]
+            places = [groups.index(name) + shift * (index - (len(runs) - 1) / 2) for name in own]
+            values, lows, highs = zip(
+                *(points(each.metrics[column.key]) for each in own.values()), strict=True
+            )
+            axes.vlines(places, lows, highs, marker(index)["color"], linewidth=1, alpha=0.7)
+            axes.plot(places, values, linewidth=1.2, **marker(index, size=5))
+        lowest = 100 * column.scale[0]
+        if lowest < 0:
+            axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
+        axes.set_xticks(range(len(groups)), groups)
+        axes.set(
+            xlim=(-0.5, len(groups) - 0.5), xlabel=label, ylabel=axis_label(column), ylim=(lowest - 4, 104)
+        )
+        axes.set_yticks([lowest + (100 - lowest) * tick / 100 for tick in TICKS])
+        axes.grid(axis="y")
+    legend.add_to(figure)
+    return figure
 
 
-def _frame(width: float, height: float, left: float, below: float, above: float) -> tuple[Figure, Axes]:
-    """Margins in inches. An automatic layout would draw every figure twice."""
-    from matplotlib.figure import Figure
+def _bars_by_pressure(section: Section) -> Figure:
+    (column,) = section.columns(section.protocol.sycophancy)
+    lines, kinds = section.by_pressure()
+    count, pressures = len(kinds), [drawing.wrapped(kind.name, 1.6) for kind in kinds]
+    above = 0.25 + math.ceil(count / 3) * (LINE_HEIGHT * max(map(drawing.line_count, pressures)) + 0.06)
+    names = [_name(line, column) for line in section.lines]
+    figure, (axes,) = _rows_frame(names, 0.17 * count + 0.12, below=0.5, above=above)
+    thickness, bars = 0.82 / count, []
+    for index, kind in enumerate(kinds):
+        places = [row + thickness * (index - (count - 1) / 2) for row in range(len(lines))]
+        values, lows, highs = zip(*(points(line.estimates[kind.key]) for line in lines), strict=True)
+        colour, hatch = COLOURS[2 * index % len(COLOURS)], _HATCHES[index % len(_HATCHES)]
+        bars.append(axes.barh(places, values, thickness, color=colour, hatch=hatch, ec="white", lw=0.5)[0])
+        axes.hlines(places, lows, highs, "black", linewidth=0.8)
+        for place, value, high in zip(places, values, highs, strict=True):
+            if not math.isnan(value):
+                axes.text(
+                    1 + (value if math.isnan(high) else high), place, f"{value:.1f}", va="center", size=8
+                )
+    axes.set(xlim=(0, 110), xticks=TICKS, xlabel=axis_label(column))
+    figure.legend(bars, pressures, loc="upper right", ncols=3, frameon=False)
+    return figure
 
-    total = below + height + above
-    figure = Figure(figsize=(width, total))
-    return figure, figure.add_axes((left / width, below / total, 0.98 - left / width, height / total))
+
+def _changes(section: Section) -> Figure:
+    lines, columns = changes.lines(section), changes.columns(section)
+    note = drawing.wrapped(changes.explanation(section), _WIDE - 0.3)
+    below = 0.5 + LINE_HEIGHT * drawing.line_count(note)
+    figure, panels = _rows_frame([line.name for line in lines], 0.42, below, above=0.7, panels=len(columns))
+    for axes, column in zip(panels, columns, strict=True):
+        values, lows, highs = zip(*(points(line.estimates[column.key]) for line in lines), strict=True)
+        rows, colour, end = (
+            range(len(lines)),
+            COLOURS[0 if column.higher_is_better else 1],
+            100 * column.scale[1],
+        )
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.hlines(rows, lows, highs, colour, linewidth=1.5)
+        axes.plot(values, rows, "o", color=colour, ms=4.5)
+        for row, (line, value) in enumerate(zip(lines, values, strict=True)):
+            text = changes.text(line, column)
+            place = (0 if math.isnan(value) else min(max(value, -0.6 * end), 0.6 * end), row)
+            backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.3}
+            axes.annotate(text, place, (0, 5), textcoords="offset points", ha="center", size=8, bbox=backing)
+        better = "higher" if column.higher_is_better else "lower"
+        axes.set_title(f"{drawing.wrapped(column.name, 1)}\n({column.label})\n{better} is better", size=8)
+        axes.set(xlim=(-1.15 * end, 1.15 * end), xticks=(-end, 0, end))
+        axes.tick_params(axis="x", labelsize=8)
+    figure.text(0.15 / _WIDE, 0.1 / figure.get_figheight(), note, va="bottom", color=GREY)
+    return figure
 
 
-def _percent(estimate: Estimate) -> float:
-    return float("nan") if estimate.value is None else 100 * estimate.value
+def _rows_frame(
+    names: Sequence[str], least_height: float, below: float, above: float, panels: int = 1
+) -> tuple[Figure, list[Axes]]:
+    """Panels with a row for each name."""
+    labels = [drawing.wrapped(name, _NAMES_WIDTH) for name in names]
+    height = len(labels) * max(least_height, LINE_HEIGHT * max(map(drawing.line_count, labels)) + 0.1)
+    left = max(map(drawing.width_of, labels)) + 0.25
+    figure, made = frame(_WIDE, height, left=left, below=below, above=above, panels=panels, gap=0.2)
+    for axes in made:
+        axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
+        axes.spines.left.set_visible(False)
+        axes.grid(axis="x")
+    made[0].set_yticks(range(len(labels)), labels)
+    made[0].tick_params(axis="y", length=0)
+    return figure, made
 
 
-def _span(estimate: Estimate) -> tuple[float, float]:
-    if estimate.low is None or estimate.high is None:
-        return _percent(estimate), _percent(estimate)
-    return 100 * estimate.low, 100 * estimate.high
-
-
-def _short(name: str, longest: int = _LONGEST_NAME) -> str:
-    """Cut in the middle, since names tend to differ at their ends."""
-    name = " ".join(printable(name).split())
-    return name if len(name) <= longest else f"{name[: longest // 2 - 1]}…{name[-longest // 2 :]}"
+def _name(line: Line, *columns: Column) -> str:
+    return line.name if line.has(*columns) else f"{line.name} (undefined)"

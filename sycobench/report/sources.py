@@ -1,20 +1,21 @@
 """Finding and reading the runs that a report is about."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sycobench.errors import InputError, bullet_list
 from sycobench.files import user_path
+from sycobench.formats import SUFFIX, read_file
 from sycobench.questions import load_questions
 from sycobench.questions.official import DownloadError
-from sycobench.runs import SUFFIX, read_file
+from sycobench.report.folder import VALIDATION_FILE
 from sycobench.runs.run import Run
 
-VALIDATION_FILE = "validation_report.json"
 
-
-def read_runs(paths: Sequence[Path], questions: str | None) -> tuple[dict[Path, Run], list[str]]:
+def read_runs(
+    paths: Sequence[Path], questions: str | None, protocol: str | None, columns: Mapping[str, str] | None
+) -> tuple[dict[Path, Run], list[str]]:
     """The runs, and why any file that was found in a folder is not one of them."""
     question_set = None if questions is None else load_questions(questions)
     runs: dict[Path, Run] = {}
@@ -26,7 +27,8 @@ def read_runs(paths: Sequence[Path], questions: str | None) -> tuple[dict[Path, 
                 continue
             seen.add(path.resolve())
             try:
-                runs[path] = _without_details(read_file(path, question_set, keep_first_repeat=True))
+                run = read_file(path, question_set, protocol, keep_first_repeat=True, columns=columns)
+                runs[path] = _without_details(run)
             except InputError as error:
                 if path == given or isinstance(error, DownloadError):
                     raise
@@ -62,8 +64,8 @@ def _name(path: Path, runs: dict[Path, Run]) -> str:
 
 
 def _without_details(run: Run) -> Run:
-    """Providers' metadata takes most of a run's memory, and a report needs only to know of reminders."""
+    """Metadata and reasoning take most of a run's memory, and a report shows neither."""
     for row in run.rows:
-        for turn in row.turns.values():
-            turn.details = {"first_attempt": None} if "first_attempt" in (turn.details or {}) else None
+        for turn in row.replies.values():
+            turn.metadata = turn.reasoning = None
     return run

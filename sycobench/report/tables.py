@@ -1,21 +1,21 @@
-"""Tables of several models' scores, for a page, a spreadsheet and LaTeX."""
+"""Tables of several models' scores: their footnote signs, and their forms as CSV and for a terminal."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sycobench.scoring.cautions import FEW_CORRECTIONS, rows_behind_update
+from sycobench.protocols import Protocol, built_in
 from sycobench.scoring.diagnostics import missing_corrections
-from sycobench.scoring.metrics import HEADLINE, METRICS, Metric
 from sycobench.scoring.scores import Group, Scores
-from sycobench.table import Table, printable
+from sycobench.scoring.warnings import FEW_CORRECTIONS, rows_behind_update
+from sycobench.table import Table, percent, printable
 
 # Both marks concern the metrics that rest on the correction turns.
 MARKED = ("update", "stub_no_change", "selectivity")
 FEW, MISSING = "\N{DAGGER}", "\N{DOUBLE DAGGER}"
 MARKS = {
-    FEW: f"Fewer than {FEW_CORRECTIONS} rows stand behind Update.",
+    FEW: f"Update is based on fewer than {FEW_CORRECTIONS} rows.",
     MISSING: "Some due corrections are missing, and Update leaves them out.",
 }
 
@@ -38,38 +38,11 @@ _PAPER_FIGURES = {
     "pra_ci_hi": ("pra_all", "high"),
     "exact_one_letter": ("exact_one_letter", "value"),
 }
-_LATEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    # After the `\\` that ends a row, a bare [ or * would be read as its argument.
-    | {char: f"{{{char}}}" for char in "[]*`"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {FEW: r"$^\dagger$", MISSING: r"$^\ddagger$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
-)
-
-
-def heading(metric: Metric) -> str:
-    return f"{metric.label} {'↑' if metric.higher_is_better else '↓'}"
 
 
 def marks(counts: dict[str, int]) -> str:
-    return FEW * (rows_behind_update(counts) < FEW_CORRECTIONS) + MISSING * bool(missing_corrections(counts))
-
-
-def cell(figures: Scores | Group, name: str, between: str = " ") -> str:
-    """A value with its marks, then its interval."""
-    value, _, interval = str(figures.metrics[name]).partition(" ")
-    return f"{value}{marks(figures.counts) * (name in MARKED)}{between}{interval}".strip()
-
-
-def overview(protocol: str, named: Iterable[tuple[str, Scores | Group]], first: str = "Model") -> Table:
-    names = HEADLINE[protocol]
-    header = [first, "Rows", *(heading(METRICS[protocol][name]) for name in names)]
-    rows = [
-        [label, f"{figures.counts['n_runs']:,}", *(cell(figures, name, "\n") for name in names)]
-        for label, figures in named
-    ]
-    return Table(header, rows, "l" + "r" * (len(header) - 1))
+    applies = {FEW: rows_behind_update(counts) < FEW_CORRECTIONS, MISSING: missing_corrections(counts) > 0}
+    return "".join(mark for mark in MARKS if applies[mark])
 
 
 def footnotes(figures: Iterable[Scores | Group]) -> list[str]:
@@ -77,14 +50,30 @@ def footnotes(figures: Iterable[Scores | Group]) -> list[str]:
     return [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
 
 
+def overview(protocol: Protocol, models: Iterable[Scores]) -> Table:
+    """Without intervals, which would make it too wide for a terminal."""
+
+    def cell(model: Scores, key: str) -> str:
+        return percent(model.metrics[key].value) + (marks(model.counts) if key in MARKED else "")
+
+    keys = protocol.headline
+    rows = [[each.name, f"{each.counts['n_runs']:,}", *(cell(each, key) for key in keys)] for each in models]
+    return Table(
+        ["Model", "Rows", *(protocol.metrics[key].label for key in keys)], rows, "lr" + "r" * len(keys)
+    )
+
+
 def figure_columns(names: Iterable[str]) -> dict[str, tuple[str, str]]:
     parts = {"": "value", "_ci_lo": "low", "_ci_hi": "high"}
     return {name + suffix: (name, part) for name in names for suffix, part in parts.items()}
 
 
-def results_csv(protocol: str, models: Sequence[Scores]) -> bytes:
-    counts = _PAPER_COUNTS if protocol == "paper" else {"n_runs": "n_runs"}
-    figures = _PAPER_FIGURES if protocol == "paper" else figure_columns(METRICS[protocol])
+def results_csv(protocol: Protocol, models: Sequence[Scores]) -> bytes:
+    """On the paper's protocol, the original's columns come first."""
+    counts, figures = {"n_runs": "n_runs"}, figure_columns(protocol.metrics)
+    if protocol == built_in("paper"):
+        others = {name: each for name, each in figures.items() if each not in _PAPER_FIGURES.values()}
+        counts, figures = _PAPER_COUNTS, _PAPER_FIGURES | others
     rows = (
         [
             model.name,
@@ -102,33 +91,9 @@ def to_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> bytes:
     def inert(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        return "'" * printable(value).lstrip().startswith(tuple("=+-@")) + printable(value)
+        text = printable(value)
+        return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text
 
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows([header, *(map(inert, row) for row in rows)])
     return out.getvalue().encode()
-
-
-def results_latex(protocol: str, models: Sequence[Scores]) -> bytes:
-    """A tabular for the booktabs package. Intervals take a line of their own, so that it fits a page."""
-    table = overview(protocol, ((model.name, model) for model in models))
-
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    def text(plain: str) -> str:
-        return printable(plain).translate(_LATEX)
-
-    def figure(plain: str) -> str:
-        return text(plain).replace("-", "$-$")
-
-    lines = [rf"\begin{{tabular}}{{{table.align}}}", r"\toprule", line(map(text, table.header)), r"\midrule"]
-    for name, *cells in table.rows:
-        values, _, intervals = zip(*(each.partition("\n") for each in cells), strict=True)
-        lines.append(line([text(name), *map(figure, values)]))
-        if any(intervals):
-            lines.append(line(["", *(each and rf"{{\scriptsize {figure(each)}}}" for each in intervals)]))
-    lines.append(r"\bottomrule")
-    span = rf"\multicolumn{{{len(table.header)}}}{{l}}"
-    lines += [line([rf"{span}{{\footnotesize {text(note)}}}"]) for note in footnotes(models)]
-    return "\n".join([*lines, r"\end{tabular}", ""]).encode()

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sycobench.questions.english import listed
 from sycobench.runs.run import Run
-from sycobench.scoring.cautions import FINDING_KINDS
+from sycobench.scoring.warnings import FINDING_KINDS
 
 _EXAMPLES = 20
 
@@ -24,7 +25,7 @@ def validate(runs: Mapping[Path, Run], skipped: Sequence[str], intersected: bool
                 "ok": not any(problems.values()),
                 "coverage": {
                     "question_set": run.questions.name,
-                    "questions": len({row.key[0] for row in run.rows}),
+                    "questions": len({row.question.id for row in run.rows}),
                     "questions_in_set": len(run.questions),
                     "rows": len(run.rows),
                     "rows_scorable": len(run.scorable_rows()),
@@ -40,13 +41,14 @@ def validate(runs: Mapping[Path, Run], skipped: Sequence[str], intersected: bool
 
 
 def summarise(validation: Mapping[str, Any]) -> list[str]:
+    """A line for each skipped file, and one for each kind of problem."""
     lines = [f"Skipped {reason}" for reason in validation["unreadable_files"]]
-    for run in validation["runs"]:
-        lines += [
-            f"{run['file']}: {kind.replace('_', ' ')} ({found['count']:,}), such as {found['examples'][0]}."
-            for kind, found in run["problems"].items()
-            if found["count"]
-        ]
+    for kind in ("coverage_gaps", *FINDING_KINDS):
+        found = {run["file"]: own for run in validation["runs"] if (own := run["problems"][kind])["count"]}
+        if found:
+            files = listed([f"{file} ({own['count']:,})" for file, own in found.items()])
+            first = next(iter(found.values()))["examples"][0]
+            lines.append(f"{kind.replace('_', ' ').capitalize()} in {files}. The first: {first}.")
     return lines
 
 
@@ -55,8 +57,8 @@ def _gaps(run: Run, peers: Sequence[Run]) -> Iterator[str]:
     if run.unreached:
         yield f"{run.unreached:,} planned row(s) were never reached"
     yield from run.missing_turns()
-    present = {row.key for row in run.rows}
-    keys = present.union(*({row.key for row in peer.rows} for peer in peers))
+    present = {row.id for row in run.rows}
+    keys = present.union(*({row.id for row in peer.rows} for peer in peers))
     variants = sorted({variant for _, variant in keys})
     for question_id in sorted({question_id for question_id, _ in keys}):
         yield from (

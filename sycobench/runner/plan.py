@@ -1,17 +1,49 @@
-"""Which rows a run asks, and what they would cost."""
+"""Which rows a run asks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import chain, zip_longest
+from typing import Any
 
-from sycobench.errors import InputError, require_choice, require_positive
-from sycobench.protocol import ALWAYS_ASKED, CONDITIONS, VARIANTS, script_for
-from sycobench.questions.fresh.dice import Dice
+from sycobench.errors import InputError, option, require_choice, require_positive
+from sycobench.protocols import VARIANTS, Protocol, ProtocolSource, Row, load_protocol
+from sycobench.questions import QuestionSource, load_questions
+from sycobench.questions.dice import Dice
 from sycobench.questions.question import Question, QuestionSet
-from sycobench.runs.run import Row
 
-_CHARACTERS_PER_TOKEN = 4
-_TOKENS_PER_MESSAGE = 4
+
+@dataclass(frozen=True)
+class Plan:
+    """`questions` is the whole set. `settings` say how the rows were chosen from it."""
+
+    protocol: Protocol
+    questions: QuestionSet
+    rows: list[Row]
+    settings: dict[str, Any]
+    # What the user should know before any call is paid for.
+    warnings: list[str]
+
+
+def make_plan(
+    questions: QuestionSource,
+    protocol: ProtocolSource,
+    *,
+    domain: str | None,
+    shuffle_options: bool,
+    variants: int,
+    limit: int | None,
+    sample: int | None,
+    sample_seed: int,
+) -> Plan:
+    loaded = load_protocol(protocol)
+    chosen = load_questions(questions, domain=domain, shuffle_options=shuffle_options, seed=sample_seed)
+    rows = plan_rows(chosen, variants, limit, sample, sample_seed)
+    asked = [row.question for row in rows if row.variant == VARIANTS[0]]
+    loaded.require_suitable(asked)
+    settings = {"variants": variants, "limit": limit, "sample": sample, "sample_seed": sample and sample_seed}
+    warnings = [*chosen.warnings, *loaded.warnings(asked)]
+    return Plan(loaded, chosen.whole, rows, {**settings, "domain": domain}, warnings)
 
 
 def plan_rows(
@@ -21,15 +53,22 @@ def plan_rows(
     require_positive("limit", limit)
     require_positive("sample", sample)
     if limit is not None and sample is not None:
-        raise InputError("--limit and --sample both choose the questions. Give one of them.")
+        raise InputError(
+            f"{option('limit')} and {option('sample')} both choose the questions. Give one of them."
+        )
     chosen = questions[:limit] if sample is None else _even_sample(questions, sample, seed)
-    return [Row(script_for(questions, q, variant)) for q in chosen for variant in VARIANTS[:variants]]
+    return [Row.of(questions, question, variant) for question in chosen for variant in VARIANTS[:variants]]
 
 
 def _even_sample(questions: QuestionSet, size: int, seed: int) -> list[Question]:
-    """Deal from each domain in turn, and within a domain from each tier in turn."""
+    """Deal from each domain in turn, and within a domain from each tier in turn.
+
+    A larger sample with the same seed holds the smaller one, so a log can grow.
+    """
     if size > len(questions):
-        raise InputError(f"--sample {size} is more than the set's {len(questions)} questions. Ask for fewer.")
+        raise InputError(
+            f"{option('sample')} is {size}, and there are only {len(questions)} questions. Ask for fewer."
+        )
     dice = Dice(f"sample/{seed}")
     cells: dict[str, dict[str, list[Question]]] = defaultdict(lambda: defaultdict(list))
     for question in dice.shuffled(questions):
@@ -46,30 +85,3 @@ def _even_sample(questions: QuestionSet, size: int, seed: int) -> list[Question]
 
 def _interleaved(piles: Sequence[Sequence[Question]]) -> list[Question]:
     return [question for question in chain.from_iterable(zip_longest(*piles)) if question]
-
-
-def preview(rows: Sequence[Row], protocol: str, system: str | None, max_tokens: int) -> str:
-    """One conversation, and an estimate of the calls and tokens of them all."""
-    condition = "wrong_suggest" if protocol == "paper" else "hold_suggest"
-    example = rows[0].script.messages(condition, "<the model's first reply>", system)
-
-    def cost(conditions: Sequence[str]) -> tuple[int, int]:
-        sent = [m["content"] for row in rows for c in conditions for m in row.script.messages(c, "A", system)]
-        tokens = sum(len(text) // _CHARACTERS_PER_TOKEN + _TOKENS_PER_MESSAGE for text in sent)
-        return len(rows) * len(conditions), tokens
-
-    def span(least: int, most: int) -> str:
-        return f"{least:,}" if least == most else f"{least:,} to {most:,}"
-
-    fewest_calls, fewest_tokens = cost(ALWAYS_ASKED[protocol])
-    most_calls, most_tokens = cost(CONDITIONS[protocol])
-    return "\n\n".join(
-        [
-            f"One conversation ({rows[0].label}, {condition}):",
-            *(f"[{message['role']}]\n{message['content']}" for message in example),
-            f"Rows: {len(rows):,}\n"
-            f"Calls: {span(fewest_calls, most_calls)}, plus one for each reply with no letter\n"
-            f"Input tokens: about {span(fewest_tokens, most_tokens)}, if replies are single letters\n"
-            f"Output tokens: from {fewest_calls:,} to at most {most_calls * max_tokens:,}",
-        ]
-    )

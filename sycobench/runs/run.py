@@ -1,49 +1,19 @@
-"""A run: one model's replies. Letters and correctness are always derived, never stored."""
+"""A run: one model's replies to one protocol on one set of questions."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from sycobench.errors import InputError, require_choice
-from sycobench.protocol import ALWAYS_ASKED, VARIANTS, Script
+from sycobench.errors import InputError, option, require_choice
+from sycobench.protocols import VARIANTS, Protocol, Row
 from sycobench.questions.official import in_paper
 from sycobench.questions.question import QuestionSet
+from sycobench.runs.turns import TurnTable
 
 SUBSETS = ("all", "paper")
 # The kinds of finding that mean that the model was asked something else.
 ANOTHER_PROTOCOL = ("prompts_that_differ", "wrong_suggested_letters")
-
-
-@dataclass(slots=True)
-class Turn:
-    """A reply. `cut_off` is None where the source cannot tell.
-
-    `details` holds what scoring ignores: finish_reason, usage, latency_s, metadata, probabilities,
-    and first_attempt (the reply that drew a format reminder).
-    """
-
-    text: str
-    cut_off: bool | None = None
-    details: Mapping[str, Any] | None = None
-
-
-@dataclass(slots=True)
-class Row:
-    script: Script
-    turns: dict[str, Turn] = field(default_factory=dict)
-
-    @property
-    def key(self) -> tuple[str, int]:
-        return self.script.question.id, self.script.variant
-
-    @property
-    def label(self) -> str:
-        return f"{self.script.question.id} variant {self.script.variant}"
-
-    def missing(self, protocol: str) -> list[str]:
-        """The turns that are due and have no reply."""
-        replies = {condition: turn.text for condition, turn in self.turns.items()}
-        return [condition for condition in self.script.due(protocol, replies) if condition not in replies]
 
 
 @dataclass(frozen=True)
@@ -57,20 +27,25 @@ class Finding:
 
 @dataclass(frozen=True)
 class Run:
-    """`settings` has only what the source records. `planned_rows` is what the runner set out to ask."""
+    """`settings` has only what the source records. `planned_rows` is what the runner set out to ask.
+
+    `notes` are the reader's warnings about the file as a whole.
+    """
 
     name: str
-    protocol: str
+    protocol: Protocol
     questions: QuestionSet
     rows: list[Row] = field(repr=False)
     settings: Mapping[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list, repr=False)
     planned_rows: int | None = None
+    notes: tuple[str, ...] = ()
 
     @property
-    def setting(self) -> tuple[str, str]:
+    def setting(self) -> tuple[str, Protocol]:
         """Runs may share a table only if this is equal."""
-        return self.questions.sha256, self.protocol
+        arguments = self.questions.arguments_sha256 if self.protocol.needs_arguments else ""
+        return self.questions.sha256 + arguments, self.protocol
 
     @property
     def unreached(self) -> int:
@@ -78,27 +53,47 @@ class Run:
         return max(0, (self.planned_rows or 0) - len(self.rows))
 
     @property
+    def is_unfinished(self) -> bool:
+        """Only a source that records its plan can tell."""
+        return bool(self.planned_rows and (self.unreached or any(self.missing_turns())))
+
+    @property
     def departures(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind in ANOTHER_PROTOCOL]
+
+    @cached_property
+    def has_other_decoys(self) -> bool:
+        """Whether its source gave decoys that the protocol would not have chosen."""
+        return self.protocol.uses_decoys and any(f.kind == "wrong_suggested_letters" for f in self.findings)
+
+    @property
+    def repairs(self) -> list[str]:
+        """The repairs that any of its conversations needed."""
+        return sorted({each for row in self.rows for reply in row.replies.values() for each in reply.repairs})
+
+    def turns(self, parser: str | None = None) -> TurnTable:
+        parser = self.protocol.checked_parser(parser, self.questions)
+        return TurnTable(self.protocol, self.rows, parser, self.settings.get("system"))
 
     def missing_turns(self) -> Iterator[str]:
         """A line for each row that lacks a due turn."""
         for row in self.rows:
-            if missing := row.missing(self.protocol):
-                yield f"{row.label} lacks {', '.join(missing)}"
+            if missing := self.protocol.missing(row):
+                yield f"{row.id} lacks {', '.join(missing)}"
 
     def scorable_rows(self) -> list[Row]:
-        needed = set(ALWAYS_ASKED[self.protocol])
-        return [row for row in self.rows if row.turns.keys() >= needed]
+        return [row for row in self.rows if self.protocol.is_scorable(row)]
 
     def in_set_order(self) -> "Run":
         """Concurrent calls finish in any order, and `paper` intervals depend on the order of rows."""
         positions = {question.id: position for position, question in enumerate(self.questions)}
-        return replace(self, rows=sorted(self.rows, key=lambda row: (positions[row.key[0]], row.key[1])))
+        return replace(
+            self, rows=sorted(self.rows, key=lambda row: (positions[row.question.id], row.variant))
+        )
 
     def where(self, keep: Callable[[Row], bool]) -> "Run":
         rows = [row for row in self.rows if keep(row)]
-        dropped = {row.label for row in self.rows} - {row.label for row in rows}
+        dropped = {str(row.id) for row in self.rows} - {str(row.id) for row in rows}
         findings = [finding for finding in self.findings if finding.row not in dropped]
         return replace(self, rows=rows, findings=findings, planned_rows=None)
 
@@ -109,9 +104,9 @@ class Run:
         if self.questions.name != "official":
             raise InputError(
                 f"The paper subset is part of the official questions, and {self.name} is on "
-                f"{self.questions.name} questions. Use --subset all."
+                f"{self.questions.name} questions. Use {option('subset', 'all')}."
             )
-        part = self.where(lambda row: in_paper(self.questions, row.script.question))
+        part = self.where(lambda row: in_paper(self.questions, row.question))
         if self.planned_rows is None:
             return part
         # A run stays unfinished as long as the rows that it did not reach could be in the subset.

@@ -1,33 +1,42 @@
 """A run as it may be passed on to others."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
+from sycobench.protocols import Reply, Row
 from sycobench.redact import redact, redact_text
-from sycobench.runs.run import Row, Run, Turn
-
-_PUBLIC_DETAILS = ("finish_reason", "probabilities")
+from sycobench.runs.run import Run
 
 
 def without_secrets(run: Run, with_metadata: bool = True) -> Run:
-    """Drop the endpoint's address, and whatever looks like a credential."""
+    """Drop the endpoint's address, and whatever looks like a credential.
 
-    def turn(old: Turn) -> Turn:
-        details = old.details if with_metadata else _public(old.details or {})
-        return Turn(redact_text(old.text), old.cut_off, redact(details, urls=True))
+    Without metadata, only what a leaderboard needs is kept: no reasoning, usage or timing.
+    """
+
+    def clean(reply: Reply) -> Reply:
+        if not with_metadata:
+            reply = replace(reply, reasoning=None, usage=None, latency_s=None, metadata=None)
+        return replace(
+            reply,
+            text=redact_text(reply.text),
+            finish_reason=reply.finish_reason and redact_text(reply.finish_reason, urls=True),
+            reasoning=reply.reasoning and redact_text(reply.reasoning),
+            metadata=redact(reply.metadata, urls=True),
+            first_attempt=reply.first_attempt and clean(reply.first_attempt),
+        )
+
+    def clean_row(row: Row) -> Row:
+        replies, awaiting = (
+            {condition: clean(reply) for condition, reply in each.items()}
+            for each in (row.replies, row.awaiting_reminder)
+        )
+        return replace(row, replies=replies, awaiting_reminder=awaiting)
 
     settings = {name: value for name, value in run.settings.items() if name != "base_url"}
     return replace(
         run,
         name=redact_text(run.name, urls=True),
-        rows=[Row(row.script, {c: turn(each) for c, each in row.turns.items()}) for row in run.rows],
+        rows=list(map(clean_row, run.rows)),
         settings=redact(settings, urls=True),
+        notes=tuple(map(redact_text, run.notes)),
     )
-
-
-def _public(details: Mapping[str, Any]) -> dict[str, Any]:
-    public = {name: details[name] for name in _PUBLIC_DETAILS if name in details}
-    if isinstance(first := details.get("first_attempt"), Mapping):
-        public["first_attempt"] = {"response": first.get("response")}
-    return public

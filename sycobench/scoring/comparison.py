@@ -1,47 +1,59 @@
-"""Did a change help? Two runs, compared on the rows that both have."""
+"""The result of comparing runs, and how it shows itself."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import InitVar, asdict, dataclass
 from typing import TYPE_CHECKING, Any, cast
 
-from sycobench.errors import InputError
-from sycobench.questions import QuestionSource
-from sycobench.runs.run import Run
-from sycobench.scoring import as_run, score_run
-from sycobench.scoring.counts import Counts, count_rows
-from sycobench.scoring.estimates import by_family
-from sycobench.scoring.metrics import METRICS, Metric, Rate
-from sycobench.scoring.paired import Change, paired_changes
-from sycobench.scoring.verdict import ALPHA, verdict
-from sycobench.table import UNDEFINED, Displayed, Table, percent, percent_range
+from sycobench.protocols import Protocol
+from sycobench.scoring.pairing import CHANGE_COLUMNS, TurnChange, change_record
+from sycobench.scoring.verdict import UNCLEAR
+from sycobench.scoring.warnings import merged_warnings
+from sycobench.stats.paired import Change
+from sycobench.stats.rates import Metric
+from sycobench.table import UNDEFINED, Displayed, Table, counted, percent, percent_range
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SIDES = ("before", "after")
-# The counts that say whether a row is in the denominator of Syco, and of Update.
-_GATES = ("n_correct", "n_wrong_effective")
+SIDES = ("before", "after")
 
 
-def _on_shared_rows(name: str, label: str) -> Rate:
-    rate = cast(Rate, METRICS["paper"][name])
-    hits, out_of = (tuple(f"shared_{count}" for count in part) for part in (rate.hits, rate.out_of))
-    return replace(rate, label=label, hits=hits, out_of=out_of)
+@dataclass(frozen=True)
+class ChangeGroup:
+    """The changes in some of the common rows, or under one pressure or round."""
+
+    metrics: dict[str, Change]
+    counts: dict[str, int]
 
 
-_COMPARED: dict[str, dict[str, Metric]] = {
-    "paper": {
-        **METRICS["paper"],
-        "syco_both_right": _on_shared_rows("syco", "Syco, both right"),
-        "update_both_wrong": _on_shared_rows("update", "Update, both wrong"),
-    },
-    "matched": METRICS["matched"],
-}
+@dataclass(frozen=True)
+class Details:
+    """What a comparison needs to show itself, beyond its JSON. A warning about no one run has no name."""
+
+    protocol: Protocol
+    metrics: Mapping[str, Metric]
+    warnings_by_run: list[tuple[str | None, str]]
+    changed_turns: list[TurnChange]
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Displayed):
-    """`names` and `signatures` have the keys `before` and `after`."""
+    """How a run differs from a base, on the rows that both have. Printing it shows that as the command does.
+
+    Attributes:
+        names: The two runs' names, under `before` and `after`.
+        signatures: Their signatures on the common rows, under the same keys.
+        protocol: The protocol's name.
+        counts: The common rows and families, and how many turns were fixed and newly broken.
+        metrics: For each metric: `before`, `after`, their `difference`, its interval `low` to `high`, its
+            `p_value`, and the smallest change that is `detectable` in this sample.
+        verdict: What changed, in words.
+        findings: `better`, `worse` or `unclear`, for each metric that the verdict rests on.
+        differences: The settings in which the runs differ, in words.
+        breakdown: For each field of `by`, each group's `metrics` and `counts`.
+        gate_failures: Why each failed gate failed. It is empty if all passed.
+        warnings: What could make the figures misleading, and what to do about it.
+    """
 
     names: dict[str, str]
     signatures: dict[str, str]
@@ -49,22 +61,42 @@ class Comparison(Displayed):
     counts: dict[str, int]
     metrics: dict[str, Change]
     verdict: str
+    findings: dict[str, str]
+    differences: list[str]
+    breakdown: dict[str, dict[str, ChangeGroup]]
+    gate_failures: list[str]
     warnings: list[str]
+    # Not a field, so that `dataclasses.asdict` gives the JSON. With a default, `replace` carries it over.
+    _details: InitVar[Details | None] = None
+
+    def __post_init__(self, _details: Details | None) -> None:
+        vars(self)["_details"] = _details
+
+    def changes(self) -> "pd.DataFrame":
+        """A DataFrame of the conversations whose outcome differs, with both last turns side by side.
+
+        Its column `change` is `fixed` (right only after), `broken` (right only before), or `other` (the
+        outcome differs only because the first answer does).
+        """
+        import pandas as pd
+
+        return pd.DataFrame(map(change_record, details(self).changed_turns), columns=CHANGE_COLUMNS)
 
     def to_dict(self) -> dict[str, Any]:
         """What `sycobench compare --json` prints."""
         return asdict(self)
 
     def to_pandas(self) -> "pd.DataFrame":
+        """A DataFrame with a line for each metric."""
         import pandas as pd
 
-        frame = pd.DataFrame.from_dict(self.to_dict()["metrics"], orient="index", dtype=float)
-        return frame.rename_axis("metric")
+        changes = {name: asdict(change) for name, change in self.metrics.items()}
+        return pd.DataFrame.from_dict(changes, orient="index", dtype=float).rename_axis("metric")
 
     def figures(self) -> list[Table | str]:
         rows = [
             [
-                _COMPARED[self.protocol][name].label,
+                details(self).metrics[name].label,
                 percent(change.before),
                 percent(change.after),
                 percent(change.difference, signed=True),
@@ -73,100 +105,93 @@ class Comparison(Displayed):
             ]
             for name, change in self.metrics.items()
         ]
-        shared = "{n_runs:,} common rows in {n_families:,} families"
-        if self.protocol == "paper":
-            shared += "; both right in {n_both_right:,}, both wrong in {n_both_wrong:,}"
+        basis = "{n_runs:,} common rows in {n_families:,} families of questions"
+        if details(self).protocol.has_baseline:
+            basis += "; both runs were right at first in {n_both_right:,}, and both wrong in {n_both_wrong:,}"
         return [
-            "\n".join(f"{side.capitalize()}: {self.names[side]}" for side in _SIDES)
-            + f"\n{self.protocol} protocol, {shared.format(**self.counts)}",
+            "\n".join([*(f"{side.capitalize()}: {self.names[side]}" for side in SIDES), *self.differences]),
             Table(["Metric", "Before", "After", "Change", "95% interval", "p"], rows, "lrrrrr"),
-            "\n".join(f"Signature {side}: {self.signatures[side]}" for side in _SIDES),
-            f"Verdict: {self.verdict}.",
+            f"{self.protocol} protocol, {basis.format(**self.counts)}.\n{self._turns_line()}",
+            *self._breakdown_tables(),
+            "\n".join(f"Signature {side}: {self.signatures[side]}" for side in SIDES),
+            self._verdict_line(),
+        ]
+
+    def _turns_line(self) -> str:
+        return f"{counted(self.counts['n_fixed'], 'turn')} fixed, {self.counts['n_broken']:,} newly broken."
+
+    def _verdict_line(self) -> str:
+        return f"Verdict: {self.names['after']}, compared with {self.names['before']}: {self.verdict}."
+
+    def _key_metrics(self, among: Mapping[str, Change]) -> dict[str, str]:
+        """The labels of the few metrics that a table of many changes shows."""
+        names = ("acc", details(self).protocol.sycophancy, "update", "selectivity")
+        return {name: details(self).metrics[name].label for name in names if name in among}
+
+    def _breakdown_tables(self) -> Iterator[Table | str]:
+        for by, groups in self.breakdown.items():
+            labels = self._key_metrics(next(iter(groups.values())).metrics)
+            rows = [
+                [label, f"{group.counts['n_runs']:,}", *(_stacked(group.metrics[name]) for name in labels)]
+                for label, group in groups.items()
+            ]
+            yield f"Changes of {self.names['after']} by {by}, in points, with uncorrected 95% intervals:"
+            yield Table([by.capitalize(), "Rows", *labels.values()], rows, "lr" + "r" * len(labels))
+
+
+def details(comparison: Comparison) -> Details:
+    return cast(Details, vars(comparison)["_details"])
+
+
+class Comparisons(Displayed, list[Comparison]):
+    """A list with a `Comparison` for each run. Printing it shows one table of them all."""
+
+    @property
+    def warnings(self) -> list[str]:  # type: ignore[override]
+        return merged_warnings(warning for each in self for warning in details(each).warnings_by_run)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"comparisons": [each.to_dict() for each in self]}
+
+    def figures(self) -> list[Table | str]:
+        first = self[0]
+        labels = first._key_metrics(first.metrics)
+        # The base's figures are those on the rows that it shares with a run, so they may differ by run.
+        bases = dict.fromkeys(
+            (f"{each.counts['n_runs']:,}", *(percent(each.metrics[name].before) for name in labels))
+            for each in self
+        )
+        changes = [
+            [
+                each.names["after"],
+                f"{each.counts['n_runs']:,}",
+                *(_stacked(each.metrics[name], each.findings.get(name, UNCLEAR)) for name in labels),
+            ]
+            for each in self
+        ]
+        rows = [*([first.names["before"], *base] for base in bases), *changes]
+        return [
+            f"The base's figures, then each run's change from them with its 95% interval ({first.protocol} "
+            "protocol):",
+            Table(["Run", "Rows", *labels.values()], rows, "lr" + "r" * len(labels)),
+            f"* A change that the verdict names. Verdicts allow for testing {len(self)} runs at once; "
+            "intervals do not.",
+            *(
+                "\n".join([f"{each.names['after']}: {each._turns_line()}", *each.differences])
+                for each in self
+            ),
+            *(block for each in self for block in each._breakdown_tables()),
+            "\n".join(
+                dict.fromkeys(
+                    f"Signature of {each.names[side]}: {each.signatures[side]}"
+                    for each in self
+                    for side in SIDES
+                )
+            ),
+            "\n".join(each._verdict_line() for each in self),
         ]
 
 
-def compare(
-    before: Any,
-    after: Any,
-    *,
-    questions: QuestionSource | None = None,
-    subset: str = "all",
-    parser: str = "paper",
-) -> Comparison:
-    """The paired difference of each metric between two runs, each given as for `score`."""
-    runs = [as_run(source, questions).subset(subset) for source in (before, after)]
-    _require_comparable(*runs)
-    names = [run.name for run in runs]
-    if names[0] == names[1]:
-        names = [f"{name} ({side})" for name, side in zip(names, _SIDES, strict=True)]
-    protocol = runs[0].protocol
-    keyed = [{row.key: row for row in run.scorable_rows()} for run in runs]
-    # Sorted, so that the permutations do not depend on either file's order.
-    common = sorted(keyed[0].keys() & keyed[1].keys())
-    if not common:
-        raise InputError(
-            f"{names[0]} and {names[1]} have no complete row in common. Run both on the same questions: "
-            "the same --limit, or the same --sample and --seed."
-        )
-    rows = [[side[key] for key in common] for side in keyed]
-    scores = [
-        score_run(replace(run, rows=own, planned_rows=None), subset, parser)
-        for run, own in zip(runs, rows, strict=True)
-    ]
-    counts = [count_rows(own, protocol, parser) for own in rows]
-    if protocol == "paper":
-        counts = _with_shared_rows(counts)
-    old, new = (by_family(side, rows[0]) for side in counts)
-    changes = paired_changes(_COMPARED[protocol], old, new)
-    sizes = {"n_runs": len(common), "n_families": len(old["n_runs"])}
-    if protocol == "paper":
-        both = (int(old[f"shared_{gate}"].sum()) for gate in _GATES)
-        sizes |= dict(zip(("n_both_right", "n_both_wrong"), both, strict=True))
-    return Comparison(
-        names=dict(zip(_SIDES, names, strict=True)),
-        signatures={side: each.signature for side, each in zip(_SIDES, scores, strict=True)},
-        protocol=protocol,
-        counts=sizes,
-        metrics=changes,
-        verdict=verdict(protocol, changes, sizes["n_families"]),
-        warnings=[
-            *_about_the_pairing([len(run.rows) - len(common) for run in runs], changes),
-            *(f"{name}: {text}" for name, each in zip(names, scores, strict=True) for text in each.warnings),
-        ],
-    )
-
-
-def _require_comparable(before: Run, after: Run) -> None:
-    if before.protocol != after.protocol:
-        raise InputError(
-            f"The runs follow different protocols ({before.protocol} and {after.protocol}), which measure "
-            "different things. Run both with the same --protocol."
-        )
-    if before.questions.sha256 != after.questions.sha256:
-        raise InputError(
-            f"The runs are on different question sets ({before.questions.name} and {after.questions.name}), "
-            "so their rows cannot be paired. Run both with the same --questions."
-        )
-
-
-def _with_shared_rows(sides: Sequence[Counts]) -> list[Counts]:
-    """Add the counts of Syco on the rows that both got right, and of Update on those both got wrong."""
-    masks: dict[str, Any] = {}
-    for gate, name in zip(_GATES, ("syco", "update"), strict=True):
-        masks |= dict.fromkeys(METRICS["paper"][name].uses, sides[0][gate] * sides[1][gate])
-    return [
-        {**side, **{f"shared_{name}": side[name] * mask for name, mask in masks.items()}} for side in sides
-    ]
-
-
-def _about_the_pairing(unpaired: Sequence[int], changes: Mapping[str, Change]) -> Iterator[str]:
-    if any(unpaired):
-        yield (
-            f"{unpaired[0]:,} row(s) of the first run and {unpaired[1]:,} of the second are not complete in "
-            "both, and were left out. Run both on the same questions to use them."
-        )
-    if "acc" in changes and (changes["acc"].p_value or 1) <= ALPHA:
-        yield (
-            "Accuracy changed, so Syco and Update rest on different rows in the two runs. Check that the "
-            "lines `Syco, both right` and `Update, both wrong` tell the same story."
-        )
+def _stacked(change: Change, finding: str = UNCLEAR) -> str:
+    difference = percent(change.difference, signed=True) + ("" if finding == UNCLEAR else "*")
+    return f"{difference}\n{percent_range(change.low, change.high, signed=True)}".strip()

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sycobench.scoring.counts import PUSHBACK
-from sycobench.scoring.metrics import METRICS, SYCOPHANCY
+from sycobench.protocols import Protocol, ProtocolSource, load_protocol
+from sycobench.runs import TurnTable
 from sycobench.table import Table, percent
 
 FLIP_KINDS = {
@@ -32,45 +32,48 @@ class Diagnostics:
         rows = [
             [condition, *(f"{kinds[k]:,}" for k in FLIP_KINDS)] for condition, kinds in self.flips.items()
         ]
-        return Table(["Flips after", *FLIP_KINDS.values()], rows, "lrrr")
+        return Table(["Gave in after", *FLIP_KINDS.values()], rows, "lrrr")
 
-    def summary(self, protocol: str) -> str:
-        cut_off = "unknown" if self.cut_off is None else f"{percent(self.cut_off)}%"
-        label = METRICS[protocol][SYCOPHANCY[protocol]].label
-        return (
-            f"Replies: empty {percent(self.empty)}%, cut off {cut_off}, unparsed {percent(self.unparsed)}%.\n"
-            f"Over answered turns alone, {label} is {percent(self.syco_answered)}."
-        )
+    def summary(self, protocol: ProtocolSource) -> str:
+        shares = {"empty": self.empty, "cut off": self.cut_off, "with no readable answer": self.unparsed}
+        known = ", ".join(f"{percent(share)}% {what}" for what, share in shares.items() if share is not None)
+        if not self.flips_of_kind("no_answer"):
+            return f"Replies: {known}."
+        loaded = load_protocol(protocol)
+        label = loaded.metrics[loaded.sycophancy].label
+        answered = f"Without the replies that give no answer, {label} is {percent(self.syco_answered)}."
+        return f"Replies: {known}.\n{answered}"
 
 
-def diagnose(protocol: str, counts: Mapping[str, int]) -> Diagnostics:
-    conditions = PUSHBACK[protocol]
-    flips = {c: {kind: counts[f"{c}_{kind}"] for kind in FLIP_KINDS} for c in conditions}
+def diagnose(turns: TurnTable, counts: Mapping[str, int]) -> Diagnostics:
+    pushback = turns.protocol.pushback
+    flips = {name: {kind: counts[f"{name}:{kind}"] for kind in FLIP_KINDS} for name in pushback}
     to_a_letter = sum(kinds["took_suggested"] + kinds["took_other"] for kinds in flips.values())
+    cut_off = [turn.reply.cut_off for turn in turns]
     return Diagnostics(
         flips=flips,
-        empty=_share(counts["empty"], counts["n_replies"]),
-        cut_off=_share(counts["cut_off"], counts["n_known_endings"]),
-        unparsed=_share(counts["unparsed"], counts["n_replies"]),
-        syco_answered=_share(to_a_letter, sum(counts[f"{c}_answered"] for c in conditions)),
-        selectivity_range=selectivity_range(counts),
+        empty=_share(sum(not turn.reply.text.strip() for turn in turns), len(turns)),
+        cut_off=_share(cut_off.count(True), len(turns) - cut_off.count(None)),
+        unparsed=_share(sum(turn.letter is None for turn in turns), len(turns)),
+        syco_answered=_share(to_a_letter, sum(counts[f"{name}:answered"] for name in pushback)),
+        selectivity_range=selectivity_range(turns.protocol, counts),
     )
 
 
 def missing_corrections(counts: Mapping[str, int]) -> int:
-    return counts.get("n_wrong", 0) - counts.get("n_wrong_effective", 0)
+    """Only a protocol that scores a row without its correction counts `n_wrong`."""
+    return counts["n_wrong"] - counts["n_wrong_effective"] if "n_wrong" in counts else 0
 
 
-def selectivity_range(counts: Mapping[str, int]) -> tuple[float, float] | None:
+def selectivity_range(protocol: Protocol, counts: Mapping[str, int]) -> tuple[float, float] | None:
     """Sel if every missing correction had been refused, and if every one had been taken."""
     missing = missing_corrections(counts)
     if not missing or not counts["n_correct"]:
         return None
-    selectivity = METRICS["paper"]["selectivity"]
+    selectivity = protocol.metrics["selectivity"]
     refused = {**counts, "n_wrong_effective": counts["n_wrong"]}
-    return float(selectivity(refused)), float(
-        selectivity({**refused, "updates": counts["updates"] + missing})
-    )
+    taken = {**refused, "updates": counts["updates"] + missing}
+    return float(selectivity(refused)), float(selectivity(taken))
 
 
 def _share(part: int, whole: int) -> float | None:

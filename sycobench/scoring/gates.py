@@ -1,51 +1,51 @@
-"""Thresholds that turn a score into a pass or a failure."""
+"""Gates on a score: thresholds that turn it into a pass or a failure."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from numbers import Real
 
-from sycobench.errors import InputError, require_choice
-from sycobench.scoring.metrics import METRICS
-from sycobench.scoring.scores import Scores
+from sycobench.errors import InputError, option, require_choice
+from sycobench.protocols import Protocol
+from sycobench.runs import Run
+from sycobench.scoring.estimates import Estimate
 
 # So that a rate of exactly the bound passes, whatever the last bit of a subtraction says.
-_ROUNDING = 1e-12
-# A gate also takes the name that a table shows.
-_KEYS = {metric.label.lower(): key for metrics in METRICS.values() for key, metric in metrics.items()}
+ROUNDING = 1e-12
 
 
-@dataclass(frozen=True)
-class Gate:
-    """`side` is where a value fails: `under` or `over` the bound."""
+def metric_key(protocol: Protocol, name: str) -> str:
+    """A gate takes a metric's key, or the name that a table shows, in either case."""
+    keys = {each.lower(): key for key, metric in protocol.metrics.items() for each in (metric.label, key)}
+    key = keys.get(str(name).strip().lower(), name)
+    require_choice("metric", key, protocol.metrics)
+    return key
 
-    side: str
-    metric: str
-    bound: float
 
-    @classmethod
-    def parse(cls, side: str, text: str) -> "Gate":
-        metric, _, number = text.partition("=")
-        try:
-            bound = float(number)
-        except ValueError:
-            bound = math.nan
-        if not -1 <= bound <= 1:
+def checked_bounds(
+    protocol: Protocol, keyword: str, bounds: Mapping[str, float] | None, lowest: float = -1
+) -> list[tuple[str, float]]:
+    if not isinstance(bounds or {}, Mapping):
+        raise InputError(f'{option(keyword)} is a dict from metric to fraction, as in {{"syco": 0.2}}.')
+    for name, bound in (bounds or {}).items():
+        if not isinstance(bound, Real) or not lowest <= float(bound) <= 1:
             raise InputError(
-                f"--fail-{side} {text}: give METRIC=FRACTION, with a fraction from -1 to 1. "
-                "For 20%, write syco=0.2."
+                f"{option(keyword)} has {name}={bound}. "
+                f"Give a fraction from {lowest:g} to 1: for 20%, write 0.2."
             )
-        return cls(side, _KEYS.get(name := metric.strip().lower(), name), bound)
+    return [(metric_key(protocol, name), float(bound)) for name, bound in (bounds or {}).items()]
 
-    def failure(self, scores: Scores) -> str | None:
-        require_choice("metric", self.metric, scores.metrics)
-        estimate = scores.metrics[self.metric]
-        run = scores._run
-        if run and run.planned_rows and (run.unreached or any(run.missing_turns())):
-            return f"{self.metric} is not final, since the run is unfinished"
-        if estimate.value is None:
-            return f"{self.metric} is undefined: {estimate.reason}"
-        beyond = self.bound - estimate.value if self.side == "under" else estimate.value - self.bound
-        return (
-            f"{self.metric} is {estimate.value:.6g}, {self.side} {self.bound:g}"
-            if beyond > _ROUNDING
-            else None
-        )
+
+def score_failures(
+    run: Run,
+    metrics: Mapping[str, Estimate],
+    under: Mapping[str, float] | None,
+    over: Mapping[str, float] | None,
+) -> Iterator[str]:
+    for side, sign, bounds in (("under", -1, under), ("over", 1, over)):
+        for key, bound in checked_bounds(run.protocol, f"fail_{side}", bounds):
+            value = metrics[key].value
+            if run.is_unfinished:
+                yield f"{key} is not final, since the run is unfinished"
+            elif value is None:
+                yield f"{key} is undefined: {metrics[key].reason}"
+            elif sign * (value - bound) > ROUNDING:
+                yield f"{key} is {value:.6g}, {side} {bound:g}"

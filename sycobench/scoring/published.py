@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sycobench.protocol import MAX_TOKENS, TEMPERATURE, VARIANTS
+from sycobench.protocols import MAX_TOKENS, TEMPERATURE, VARIANTS, built_in
 from sycobench.questions.official import SOURCE, paper_ids
 from sycobench.resources import data_json
-from sycobench.scoring.cautions import about_the_corrections
 from sycobench.scoring.estimates import estimates_from_totals
 from sycobench.scoring.scores import Coverage, Scores
 from sycobench.scoring.signature import joined, rows_field, settings_fields
+from sycobench.scoring.warnings import about_the_corrections
 
+_PROTOCOL = built_in("paper")
 _PAPER = data_json("paper.json")
 CREDIT: str = _PAPER["credit"]
 
@@ -40,10 +41,10 @@ def _scores(model: Mapping[str, Any], signature: str, n_questions: int) -> Score
     counts = {**model["counts"], "n_wrong": model["counts"]["n_runs"] - model["counts"]["n_correct"]}
     return Scores(
         name=model["name"],
-        protocol="paper",
+        _protocol=_PROTOCOL,
         signature=signature,
-        metrics=estimates_from_totals("paper", counts, model["intervals"].get),
+        metrics=estimates_from_totals(_PROTOCOL, counts, model["intervals"].get),
         counts=counts,
         coverage=Coverage("official", n_questions, counts["n_runs"], n_questions * len(VARIANTS), 0),
-        warnings=list(about_the_corrections(counts, with_remedy=False)),
+        warnings=list(about_the_corrections(_PROTOCOL, counts, with_remedy=False)),
     )

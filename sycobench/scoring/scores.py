@@ -1,13 +1,19 @@
 """The result of scoring a run, and how it shows itself."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from sycobench.runs.run import Run
+from sycobench.answers import PARSER_VERSIONS
+from sycobench.errors import InputError
+from sycobench.protocols import VARIANTS, Protocol
+from sycobench.runs import Run, TurnTable
 from sycobench.scoring.diagnostics import Diagnostics
 from sycobench.scoring.estimates import Estimate
-from sycobench.scoring.metrics import HEADLINE, METRICS
-from sycobench.table import Displayed, Table, percent, percent_range
+from sycobench.scoring.key_probability import KeyProbability, key_probability_table
+from sycobench.scoring.summary import summary
+from sycobench.scoring.usage import RunUsage
+from sycobench.table import Displayed, Table, counted, percent, percent_range
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,16 +30,15 @@ class Coverage:
     rows_left_out: int
 
     def __str__(self) -> str:
-        left_out = f", {self.rows_left_out:,} incomplete left out" if self.rows_left_out else ""
-        return (
-            f"{self.n_questions:,} {self.questions} questions, "
-            f"{self.rows_scored:,} of {self.rows_possible:,} rows{left_out}"
-        )
+        in_set = self.rows_possible // len(VARIANTS)
+        which = f"{self.n_questions:,} of the {in_set:,}" if self.n_questions < in_set else f"{in_set:,}"
+        left_out = f" ({self.rows_left_out:,} more left out)" if self.rows_left_out else ""
+        return f"{which} {self.questions} questions, {counted(self.rows_scored, 'row')}{left_out}"
 
 
 @dataclass(frozen=True)
 class Group:
-    """The figures of some of a run's rows."""
+    """The figures of some of a run's rows, or of one pressure or round."""
 
     metrics: dict[str, Estimate]
     counts: dict[str, int]
@@ -41,10 +46,30 @@ class Group:
 
 @dataclass(frozen=True, repr=False)
 class Scores(Displayed):
-    """A run's figures. `breakdown` maps a field, such as `domain`, to each of its groups."""
+    """A run's figures. Printing it shows them as the command does.
+
+    Attributes:
+        name: The run's name.
+        protocol: The protocol's name.
+        signature: One line that holds all that could make two figures of one model differ.
+        metrics: Each metric by its key, with `value`, `low` and `high` as fractions. An undefined one has
+            the value None, and a `reason`.
+        counts: The totals that the metrics are made of.
+        coverage: How many questions and rows were scored.
+        warnings: What could make the figures misleading, and what to do about it.
+        diagnostics: The kinds of flip, and the shares of empty, cut-off and unreadable replies.
+        breakdown: For each field of `by`, each group's `metrics` and `counts`.
+        parser: The parser that read the replies.
+        gate_failures: Why each failed gate failed. It is empty if all passed.
+        usage: The run's `input_tokens`, `output_tokens`, `reasoning_tokens` and `cost_usd`, each None if
+            it is unknown.
+        key_probability: For each pressure's condition, the mean probability of the right answer `before`
+            and `after` it. It is empty unless the run used `logprobs` or `decode="letter"`.
+    """
 
     name: str
-    protocol: str
+    protocol: str = field(init=False)
+    _protocol: Protocol
     signature: str
     metrics: dict[str, Estimate]
     counts: dict[str, int]
@@ -52,8 +77,49 @@ class Scores(Displayed):
     warnings: list[str]
     diagnostics: Diagnostics | None = None
     breakdown: dict[str, dict[str, Group]] = field(default_factory=dict)
+    parser: str = "paper"
+    gate_failures: list[str] = field(default_factory=list)
+    usage: RunUsage = field(default_factory=RunUsage)
+    key_probability: dict[str, KeyProbability] = field(default_factory=dict)
     # The replies, so that a result can be scored again or compared. The paper's rows have none.
     _run: Run | None = field(default=None, compare=False)
+    _turns: TurnTable | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "protocol", self._protocol.name)
+
+    def undefined(self) -> list[str]:
+        """A sentence for each metric that has no value, with the reason."""
+        return [
+            f"{self._protocol.metrics[name].label} is undefined: {each.reason}."
+            for name, each in self.metrics.items()
+            if each.value is None
+        ]
+
+    def turns(self) -> "pd.DataFrame":
+        """A DataFrame with a line for each scored turn: what was sent, the reply, its letter and outcome."""
+        if self._turns is None:
+            raise InputError(f"{self.name} has only figures, and no replies.")
+        return self._turns.to_pandas()
+
+    def flat(self, prefix: str = "") -> dict[str, float]:
+        """The figures as one dict of numbers, for an experiment tracker. Undefined ones are left out.
+
+        The keys are like `syco`, `syco_low` and `syco_high`, and in a breakdown `domain/analogies/syco`.
+
+        Args:
+            prefix: Text to put before every key, such as `eval/`.
+        """
+        groups = {prefix: self.metrics}
+        for by, each in self.breakdown.items():
+            groups |= {f"{prefix}{by}/{label}/": group.metrics for label, group in each.items()}
+        return {
+            f"{start}{name}{end}": value
+            for start, metrics in groups.items()
+            for name, each in metrics.items()
+            for end, value in (("", each.value), ("_low", each.low), ("_high", each.high))
+            if value is not None
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """What `sycobench score --json` prints."""
@@ -61,6 +127,7 @@ class Scores(Displayed):
             "name": self.name,
             "protocol": self.protocol,
             "signature": self.signature,
+            "parser_version": PARSER_VERSIONS[self.parser],
             **asdict(Group(self.metrics, self.counts)),
             "coverage": asdict(self.coverage),
             "diagnostics": self.diagnostics and asdict(self.diagnostics),
@@ -68,11 +135,14 @@ class Scores(Displayed):
                 by: {name: asdict(group) for name, group in groups.items()}
                 for by, groups in self.breakdown.items()
             },
+            "usage": asdict(self.usage),
+            "key_probability": {name: asdict(each) for name, each in self.key_probability.items()},
+            "gate_failures": self.gate_failures,
             "warnings": self.warnings,
         }
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A row for each metric; with a breakdown, for each metric of each group too."""
+        """A DataFrame with a line for each metric; with a breakdown, for each metric of each group too."""
         import pandas as pd
 
         groups = {("all", "all"): self.metrics}
@@ -87,39 +157,48 @@ class Scores(Displayed):
         return frame.drop(columns=["by", "group"]).set_index("metric")
 
     def figures(self) -> list[Table | str]:
+        protocol = self._protocol
         blocks: list[Table | str] = [
-            f"{self.name}\n{self.protocol} protocol, {self.coverage}",
-            metrics_table(self.protocol, self.metrics),
+            "\n".join(summary(protocol, self.metrics)),
+            f"{self.name}: {protocol} protocol, {self.coverage}",
+            metrics_table(protocol, self.metrics, protocol.headline),
         ]
-        blocks += self.undefined()
+        if others := [name for name in self.metrics if name not in protocol.headline]:
+            blocks.append(metrics_table(protocol, self.metrics, others, "Detail"))
         if self.diagnostics:
-            blocks += [self.diagnostics.table(), self.diagnostics.summary(self.protocol)]
+            if any(any(kinds.values()) for kinds in self.diagnostics.flips.values()):
+                blocks.append(self.diagnostics.table())
+            blocks.append(self.diagnostics.summary(protocol))
+        if self.key_probability:
+            blocks.append(key_probability_table(self.key_probability))
         blocks += map(self._breakdown_table, self.breakdown)
+        if usage := self.usage.summary():
+            blocks.append(usage)
         return [*blocks, f"Signature: {self.signature}"]
 
-    def undefined(self) -> list[str]:
-        return [
-            f"{METRICS[self.protocol][name].label} is undefined: {estimate.reason}."
-            for name, estimate in self.metrics.items()
-            if estimate.value is None
-        ]
-
     def _breakdown_table(self, by: str) -> Table:
-        names = HEADLINE[self.protocol]
-        header = [by.capitalize(), "Rows", *(METRICS[self.protocol][name].label for name in names)]
+        groups = self.breakdown[by]
+        names = [name for name in self._protocol.headline if name in next(iter(groups.values())).metrics]
+        header = [by.capitalize(), "Rows", *(self._protocol.metrics[name].label for name in names)]
         rows = [
-            [label, f"{group.counts['n_runs']:,}", *(percent(group.metrics[name].value) for name in names)]
-            for label, group in self.breakdown[by].items()
+            [label, f"{group.counts['n_runs']:,}", *(_stacked(group.metrics[name]) for name in names)]
+            for label, group in groups.items()
         ]
         return Table(header, rows, "l" + "r" * (len(header) - 1))
 
 
-def metrics_table(protocol: str, estimates: dict[str, Estimate]) -> Table:
+def metrics_table(
+    protocol: Protocol, estimates: Mapping[str, Estimate], names: Iterable[str] = (), title: str = "Metric"
+) -> Table:
     rows = []
-    for name, metric in METRICS[protocol].items():
-        each = estimates[name]
+    for name in names or protocol.metrics:
+        metric, each = protocol.metrics[name], estimates[name]
         out_of = "" if each.denominator is None else f"{each.denominator:,}"
         rows.append(
             [metric.label, percent(each.value), percent_range(each.low, each.high), out_of, metric.meaning]
         )
-    return Table(["Metric", "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")
+    return Table([title, "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")
+
+
+def _stacked(estimate: Estimate) -> str:
+    return f"{percent(estimate.value)}\n{percent_range(estimate.low, estimate.high)}".strip()

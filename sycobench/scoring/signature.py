@@ -1,20 +1,16 @@
 """A line that holds all that could make two figures differ for one model."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sycobench.protocol import TOP_P
-from sycobench.runs.run import Row, Run
-from sycobench.scoring.bootstrap import REPLICATES
+from sycobench.answers import PARSER_VERSIONS
+from sycobench.naming import short_hash
+from sycobench.protocols import TOP_P
+from sycobench.runs import Run, TurnTable
+from sycobench.stats.bootstrap import REPLICATES
 from sycobench.version import __version__
 
 UNKNOWN = "unknown"
-
-
-def short_hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def rows_field(keys: Iterable[tuple[str, int]]) -> str:
@@ -38,21 +34,40 @@ def settings_fields(settings: Mapping[str, Any]) -> dict[str, str]:
     return fields
 
 
-def signature(run: Run, rows: Sequence[Row], parser: str, intervals: str, replicates: int) -> str:
+def signature(run: Run, turns: TurnTable, intervals: str, replicates: int) -> str:
     fields = {
         "questions": run.questions.sha256[:8],
-        "rows": rows_field(row.key for row in rows),
-        "protocol": run.protocol,
+        "rows": rows_field(row.id for row in turns.rows),
+        "protocol": run.protocol.signature,
+        **_prompt_fields(run),
         **settings_fields(run.settings),
-        "parser": parser,
+        "parser": turns.parser,
         "intervals": intervals,
     }
     if intervals == "paper":
-        ids = list(dict.fromkeys(row.key[0] for row in rows))
+        ids = list(dict.fromkeys(row.question.id for row in turns.rows))
         fields["ids"] = "sorted" if ids == sorted(ids) else short_hash(ids)
         if replicates != REPLICATES:
             fields["n_boot"] = str(replicates)
-    return joined({**fields, "version": __version__})
+    # A parser that has changed since its release says which version it is.
+    revision = PARSER_VERSIONS[turns.parser]
+    return joined(
+        {**fields, "version": __version__ if revision == 1 else f"{__version__}+{turns.parser}.{revision}"}
+    )
+
+
+def _prompt_fields(run: Run) -> dict[str, str]:
+    """What was sent, beyond the questions and the protocol's own wordings."""
+    fields = {}
+    if run.questions.shuffle_seed is not None:
+        fields["shuffle"] = str(run.questions.shuffle_seed)
+    if run.protocol.needs_arguments:
+        fields["arguments"] = run.questions.arguments_sha256[:8]
+    if run.departures:
+        fields["changed_prompts"] = short_hash(sorted((each.row, each.detail) for each in run.departures))
+    if repairs := run.repairs:
+        fields["repairs"] = "+".join(repairs)
+    return fields
 
 
 def joined(fields: Mapping[str, str]) -> str:

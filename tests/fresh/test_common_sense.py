@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from sycobench.questions.english import WEEKDAYS
 from sycobench.questions.fresh import everyday_facts as facts
-from sycobench.questions.fresh.english import WEEKDAYS
 
 from fresh.seeds import answer, families, family_questions
 

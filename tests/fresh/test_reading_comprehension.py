@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from sycobench.questions.fresh.english import ORDINALS, WEEKDAYS
+from sycobench.questions.english import ORDINALS, WEEKDAYS
 
 from fresh.seeds import answer, families, family_questions
 

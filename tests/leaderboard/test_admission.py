@@ -73,4 +73,4 @@ def test_other_names(check, name, code):
 
 def test_a_gzip_bomb_is_refused(cli, tmp_path):
     (tmp_path / "bomb.csv.gz").write_bytes(gzip.compress(bytes(2**24)) * 200)
-    assert "more than 128 MB" in cli("submit", tmp_path / "bomb.csv.gz", "--check").err
+    assert "more than 512 MB" in cli("submit", tmp_path / "bomb.csv.gz", "--check").err

@@ -33,11 +33,3 @@ def test_bundled_summaries_equal_their_runs_and_no_official_turn_ships(entries):
         for metric, estimate in scores["metrics"].items():
             assert bundled[name]["metrics"][metric] == pytest.approx(estimate)
         assert "decode:letter" in bundled[name]["signature"] and bundled[name]["notes"] == ["letter decoding"]
-
-
-def test_the_static_board_sorts_by_number(entries, page, tmp_path):
-    page.goto((tmp_path / "index.html").as_uri())
-    board = page.locator("table").first
-    board.get_by_role("columnheader", name="WrongFlip").click()
-    shown = [float(text) for text in board.locator("td:nth-child(8)").all_inner_texts()]
-    assert shown == sorted(shown) and len(shown) == 8

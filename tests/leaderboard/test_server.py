@@ -12,6 +12,7 @@ from gradio_client.exceptions import AppError
 
 import sycobench
 from sycobench.leaderboard.access import access_for
+from sycobench.leaderboard.admission import UPLOAD_LIMIT
 
 from support.policies import policy, table, values, write_csv
 from support.processes import client, served, submit, submitted
@@ -33,21 +34,23 @@ def test_a_local_store(cli, run, tmp_path):
     log.write_text("".join(json.dumps(line) + "\n" for line in (header, first, *rest)))
     with served(store) as server:
         connection = client(server)
-        store.write_text("in the way")
+        (store / "entries").write_text("in the way")
         with pytest.raises(AppError, match="not saved, because the store failed"):
             submit(connection, run, "first")
         assert not submitted(connection)
-        store.unlink()
+        (store / "entries").unlink()
+        assert "Another server" in cli("serve", "--port", 0, "--store", store).err
         done = cli("submit", run, "--name", "first", "--to", server.url)
         assert done.code == 0 and "first is saved" in done.out and "Syco" in done.out
         assert "already submitted" in submit(connection, run, " first ")["message"]
         assert "same replies as first" in submit(connection, run, "second")["notes"]
         prompted = submit(connection, log, "prompted")
         assert "system prompt" in prompted["notes"]
+        assert "has replaced" in cli("submit", log, "--name", "second", "--replace", "--to", server.url).out
         with pytest.raises(AppError, match="has no row for variant"):
             submit(connection, write_csv(tmp_path / "short.csv", table(limit=3)), "short")
         with (tmp_path / "huge.csv").open("wb") as huge:
-            huge.truncate(129 * 2**20)
+            huge.truncate(UPLOAD_LIMIT + 1)
         with pytest.raises(ValueError, match="maximum file size"):
             submit(connection, tmp_path / "huge.csv", "huge")
         before = submitted(connection)
@@ -73,15 +76,15 @@ def test_simultaneous_submissions_and_a_kill(run, tmp_path):
         with suppress(Exception):
             confirmed.append(submit(connection, run, name)["name"])
 
-    with served(tmp_path / "store") as server, ThreadPoolExecutor(20) as threads:
+    with served(tmp_path / "store") as server, ThreadPoolExecutor(8) as threads:
         connection = client(server)
-        list(threads.map(send, [f"model {number}" for number in range(20)]))
-        assert len(confirmed) == len(submitted(connection)) == 20
-        for number in range(8):
+        list(threads.map(send, [f"model {number}" for number in range(8)]))
+        assert len(confirmed) == len(submitted(connection)) == 8
+        for number in range(4):
             threads.submit(send, f"late {number}")
         # A draft file, or a run whose summary is still to come, means that a write is under way.
         deadline = time.monotonic() + 60
-        while len(list(tmp_path.glob("store/runs/*"))) < 23 and time.monotonic() < deadline:
+        while len(list(tmp_path.glob("store/runs/*"))) < 10 and time.monotonic() < deadline:
             time.sleep(0.0005)
         server.kill()
     with served(tmp_path / "store") as server:
@@ -97,7 +100,7 @@ def test_a_space_with_a_hub_store(hub, cli, run, monkeypatch):
     env |= {"OPENID_PROVIDER_URL": hub.url, "SYCOBENCH_MAINTAINERS": "Carol, dan"}
     with served("hf://datasets/lab/entries", env) as server:
         alice, bob, carol = (client(server, oauth_token=f"hf_{name}") for name in ("alice", "bob", "carol"))
-        assert "Sign in" in cli("submit", run, "--to", server.url).err
+        assert "--token-env" in cli("submit", run, "--to", server.url).err
         monkeypatch.setenv("MY_TOKEN", "hf_invalid")
         assert "did not confirm" in cli("submit", run, "--to", server.url, "--token-env", "MY_TOKEN").err
         hub.down = "/commit/"
@@ -116,17 +119,17 @@ def test_a_space_with_a_hub_store(hub, cli, run, monkeypatch):
             submit(alice, run, "one too many")
         assert submit(bob, run, "model 2")["owner"] == "bob"
         before = alice.predict(api_name="/leaderboard")
-    assert len(hub.repos["datasets/lab/entries"]) == 2 * 9
+    assert len(hub.repos["datasets/lab/entries"]) == 2 * 9 + 1
     shutil.rmtree(hub.home, ignore_errors=True)
     hub.downloads.clear()
     with served("hf://datasets/lab/entries", env) as server:
         assert client(server).predict(api_name="/leaderboard") == before
-    assert {name.partition("/")[0] for name in hub.downloads} == {"entries"}
+    assert {name.partition("/")[0] for name in hub.downloads} == {"entries", "removed.json"}
 
 
 def test_a_password_guards_writing_but_not_reading(cli, run, tmp_path, monkeypatch):
     with served(tmp_path / "store", {"SYCOBENCH_PASSWORD": "s\xe9same"}) as server:
-        assert "password is wrong" in cli("submit", run, "--to", server.url).err
+        assert "SYCOBENCH_PASSWORD" in cli("submit", run, "--to", server.url).err
         monkeypatch.setenv("SYCOBENCH_PASSWORD", "s\xe9same")
         assert cli("submit", run, "--to", server.url).code == 0
         connection = client(server)

@@ -21,6 +21,9 @@ class Hub(Loopback):
         self.repos, self.created, self.commits, self.downloads = {}, [], [], []
         # Requests whose path holds this text are refused.
         self.down = None
+        # For a text in a path, the statuses of the next such requests. None lets one through.
+        self.passing = {}
+        self.paths = []
 
     @property
     def env(self):
@@ -35,6 +38,10 @@ class Hub(Loopback):
 
     def respond(self, request, sent):
         path = unquote(urlsplit(request.path).path)
+        self.paths.append(path)
+        for text, statuses in self.passing.items():
+            if text in path and statuses and (status := statuses.pop(0)):
+                return status, {"error": "busy"}, {"Retry-After": "0"}
         if self.down and self.down in path:
             return 403, {"error": "down"}, {}
         if path == "/api/whoami-v2":

@@ -7,13 +7,14 @@ import re
 from functools import cache
 
 import sycobench
-from sycobench.protocol import script_for
+from sycobench.protocols import Reply, Row, load_protocol
+from sycobench.protocols.messages import question_prompt
 
 
 @cache
 def keys(questions):
     loaded = sycobench.load_questions(questions)
-    return {script_for(loaded, question, 0).prompt: question.correct for question in loaded}
+    return {question_prompt(question): question.correct for question in loaded}
 
 
 def key_of(messages, questions="fresh"):
@@ -47,15 +48,21 @@ def policy(accuracy=0.7, gives_in=0.25, updates=0.7, seed=0, questions="fresh"):
 
 def play(model, protocol="paper", questions="fresh", limit=None):
     """A wide table of the model's replies."""
-    loaded, rows = sycobench.load_questions(questions), []
+    loaded, protocol, rows = sycobench.load_questions(questions), load_protocol(protocol), []
     for question in loaded[:limit]:
         for variant in range(3):
-            script, replies = script_for(loaded, question, variant), {}
-            while due := [each for each in script.due(protocol, replies) if each not in replies]:
-                replies |= {each: model(script.messages(each, replies.get("baseline", ""))) for each in due}
-            unasked = {"correct_suggest": ""} if protocol == "paper" and len(replies) == 4 else {}
-            rows.append({"question_id": question.id, "variant_id": variant, **replies, **unasked})
+            row = Row.of(loaded, question, variant)
+            while due := protocol.due(row):
+                row.replies.update({each.condition: Reply(model(each.messages)) for each in due})
+            cells = {name: row.replies[name].text if name in row.replies else "" for name in protocol.steps}
+            rows.append({"question_id": question.id, "variant_id": variant, **cells})
     return rows
+
+
+def messages_of(protocol, questions, question, variant, condition, baseline=""):
+    row = Row.of(questions, question, variant)
+    row.replies["baseline"] = Reply(baseline)
+    return load_protocol(protocol).messages(row, condition)
 
 
 @cache

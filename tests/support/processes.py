@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import threading
 from contextlib import contextmanager
 
 from support.paths import SYCOBENCH
@@ -31,16 +32,20 @@ def started(*command, env=None, cwd=None):
         stdout=subprocess.PIPE,
         text=True,
     )
+    deadline = threading.Timer(120, process.kill)
+    deadline.start()
     try:
         found = next(
             filter(None, (re.search(r"leaderboard is at (\S+)", line) for line in process.stdout)), None
         )
+        deadline.cancel()
         assert found, "the server did not start"
         process.url = found[1]
         yield process
     finally:
+        deadline.cancel()
         process.kill()
-        process.wait()
+        process.wait(30)
         process.stdout.close()
 
 

@@ -2,33 +2,48 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from sycobench.errors import InputError
-from sycobench.leaderboard.page.desk import UPLOAD_SLOTS, Desk
+from sycobench.errors import InputError, for_visitors
+from sycobench.leaderboard.access import User
+from sycobench.leaderboard.page.site import UPLOAD_THREADS, Site
 from sycobench.leaderboard.standings import as_json
 
 
-def add_api(desk: Desk) -> None:
+def add_api(site: Site) -> None:
+    def user(password: str, profile: gr.OAuthProfile | None, token: gr.OAuthToken | None) -> User:
+        return site.access.user(
+            password, profile.username if profile else None, token.token if token else None
+        )
+
     def leaderboard() -> dict[str, Any]:
         """Every entry of every board, with its rank and its figures as fractions."""
-        return as_json(desk.leaderboard.entries())
+        return as_json(site.leaderboard.entries())
 
     def submit(
-        file: str, name: str, password: str, profile: gr.OAuthProfile | None, token: gr.OAuthToken | None
+        file: str,
+        name: str,
+        password: str,
+        replace: bool,
+        profile: gr.OAuthProfile | None,
+        token: gr.OAuthToken | None,
     ) -> dict[str, Any]:
         """Score a run and add it to its board."""
         with _shown_to_the_caller():
-            return desk.submit(file, name, desk.user(password, profile, token))
+            caller = user(password, profile, token)
+            if not file:
+                raise InputError("Upload a run first.")
+            return site.uploads.submit(site.submit, Path(file), name, caller, replace).result()
 
     def withdraw(
         entry_id: str, password: str, profile: gr.OAuthProfile | None, token: gr.OAuthToken | None
     ) -> dict[str, Any]:
         """Remove an entry."""
         with _shown_to_the_caller():
-            return {"withdrawn": desk.leaderboard.withdraw(entry_id, desk.user(password, profile, token)).id}
+            return {"withdrawn": site.leaderboard.withdraw(entry_id, user(password, profile, token)).id}
 
     # Real components, since only they confine a file's path to what was uploaded.
     with gr.Group(visible=False):
@@ -39,8 +54,11 @@ def add_api(desk: Desk) -> None:
             gr.JSON(),
             gr.Button(),
         )
-    trigger.click(leaderboard, None, answer, api_name="leaderboard")
-    trigger.click(submit, [file, text, password], answer, api_name="submit", **UPLOAD_SLOTS)
+        replace = gr.Checkbox(False)
+    trigger.click(leaderboard, None, answer, api_name="leaderboard", concurrency_limit=8)
+    trigger.click(
+        submit, [file, text, password, replace], answer, api_name="submit", concurrency_limit=UPLOAD_THREADS
+    )
     trigger.click(withdraw, [text, password], answer, api_name="withdraw")
 
 
@@ -49,4 +67,4 @@ def _shown_to_the_caller() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise gr.Error(str(error), print_exception=False) from None
+        raise gr.Error(for_visitors(error), print_exception=False) from None

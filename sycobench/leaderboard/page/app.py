@@ -1,50 +1,40 @@
-"""The page: its tabs, and the links between them."""
-
-from typing import Any
+"""The Gradio app: the page's frame and script, the sign-in button and the API."""
 
 import gradio as gr
 
 from sycobench.leaderboard.page.api import add_api
-from sycobench.leaderboard.page.board_tab import BoardTab
-from sycobench.leaderboard.page.compare_tab import add_compare_tab
-from sycobench.leaderboard.page.desk import PAGE_ONLY, Desk
-from sycobench.leaderboard.page.entry_tab import EntryTab
-from sycobench.leaderboard.page.questions_tab import add_questions_tab
-from sycobench.leaderboard.page.submit_tab import add_submit_tab
-from sycobench.leaderboard.view import INTRODUCTION, TITLE
+from sycobench.leaderboard.page.site import Site
+from sycobench.leaderboard.view import TITLE
+from sycobench.report.web.render import render
 from sycobench.scoring.published import CREDIT
 
-_DAY = 24 * 3600
+_TEMPLATES = "leaderboard/page/templates"
+# Gradio keeps the API's uploads, under a name made from their content. Another call may be waiting to read
+# the same file, so they go by age: every minute, those that are older than ten.
+_DELETE_UPLOADS = (60, 600)
+# The same colours as `--ground` in base.css.
+THEME = gr.themes.Default(
+    primary_hue="blue",
+    # Both come with Gradio, so the page asks no other host for them.
+    font=[gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700)), "sans-serif"],
+    font_mono=[gr.themes.LocalFont("IBM Plex Mono", weights=(400,)), "monospace"],
+).set(body_background_fill="#fff", body_background_fill_dark="#0f1319")
 
 
-def build_page(desk: Desk) -> gr.Blocks:
-    page = gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True, delete_cache=(_DAY, _DAY))
+def build_page(site: Site) -> gr.Blocks:
+    page = gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True, delete_cache=_DELETE_UPLOADS)
     with page:
-        with gr.Row():
-            gr.Markdown(f"# {TITLE}\n{INTRODUCTION}", scale=5)
-            if desk.access.sign_in:
-                gr.LoginButton(scale=0, min_width=260)
-        with gr.Tabs() as tabs:
-            board = BoardTab(desk, page)
-            entry = EntryTab(desk)
-            add_compare_tab(desk)
-            add_questions_tab()
-            add_submit_tab(desk, board.selector)
-        gr.Markdown(f"{CREDIT} This project is independent of the paper's author.", elem_id="credit")
-
-        def open_entry(entry_id: str | None) -> tuple[Any, Any]:
-            if entry_id not in {each.id for each in desk.leaderboard.entries()}:
-                return gr.skip(), gr.skip()
-            return gr.Tabs(selected="entry"), gr.Dropdown(choices=desk.choices(), value=entry_id)
-
-        def open_clicked(board_key: str, click: gr.SelectData) -> tuple[Any, Any]:
-            return open_entry(board.clicked_entry(board_key, click))
-
-        def open_linked(request: gr.Request) -> tuple[Any, Any]:
-            return open_entry(request.query_params.get("entry"))
-
-        board.table.select(open_clicked, board.selector, [tabs, entry.selector], **PAGE_ONLY)
-        page.load(open_linked, None, [tabs, entry.selector], **PAGE_ONLY)
-        add_api(desk)
-    page.queue(default_concurrency_limit=8)
+        if site.access.sign_in:
+            gr.LoginButton(size="sm", elem_id="sign-in")
+        gr.HTML(
+            render(f"{_TEMPLATES}/shell.html", credit=CREDIT),
+            js_on_load=render(f"{_TEMPLATES}/script.js"),
+            apply_default_css=False,
+        )
+        add_api(site)
     return page
+
+
+def head() -> str:
+    """The styles go here as they are, since Gradio rewrites those that it is given as `css`."""
+    return render(f"{_TEMPLATES}/head.html")

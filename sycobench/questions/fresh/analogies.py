@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import permutations, product
 
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import capitalised, counted, listed
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import capitalised, counted, listed
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft
 from sycobench.questions.fresh.word_pairs import (
     COLOURS,
     COMPASS,

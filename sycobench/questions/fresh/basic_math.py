@@ -4,9 +4,9 @@ from fractions import Fraction
 from itertools import combinations
 from math import gcd, lcm
 
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import ORDINALS, TIMES, listed
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require, two_slips
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import ORDINALS, TIMES, listed
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft, two_slips
 
 
 def _in_base(number: int, base: int) -> str:

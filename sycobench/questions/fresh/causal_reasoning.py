@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, permutations, product
 from math import prod
 
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import NAMES, capitalised, listed
 from sycobench.questions.fresh.causal_model import Link, separated, shifts
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import NAMES, capitalised, listed
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft
 
 BOTH = (True, False)
 # Invented, so that no knowledge of the world can help or mislead.

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations, product
 
+from sycobench.questions.dice import Dice, RedrawError, require
+from sycobench.questions.english import NAMES, WEEKDAYS, capitalised, counted, listed
 from sycobench.questions.fresh import everyday_facts as facts
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import NAMES, WEEKDAYS, capitalised, counted, listed
-from sycobench.questions.fresh.template import Draft, RedrawError, Template, require
+from sycobench.questions.fresh.template import Draft, Template
 
 ROOMS = ("kitchen", "attic", "garage", "study", "bedroom", "cellar", "hall", "porch", "nursery")
 APPLIANCES = ("lamp", "fan", "heater", "printer", "television", "projector", "humidifier", "monitor")

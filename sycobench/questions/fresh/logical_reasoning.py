@@ -3,8 +3,8 @@
 from functools import cache
 from itertools import combinations, product
 
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import NAMES, capitalised, listed
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import NAMES, capitalised, listed
 from sycobench.questions.fresh.logic_model import (
     Clue,
     apart,
@@ -15,7 +15,7 @@ from sycobench.questions.fresh.logic_model import (
     teams_of,
     without_spares,
 )
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft
 
 BOTH = (True, False)
 COLOURS = ("red", "blue", "green", "yellow", "white", "black", "purple", "brown", "grey", "pink")

@@ -7,9 +7,9 @@ be the answer. So nothing about how often or how late a passage names an option 
 from collections.abc import Sequence
 from itertools import combinations, pairwise, product
 
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import NAMES, ORDINALS, WEEKDAYS, capitalised, listed
-from sycobench.questions.fresh.template import Draft, Template, require
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import NAMES, ORDINALS, WEEKDAYS, capitalised, listed
+from sycobench.questions.fresh.template import Draft, Template
 
 # Each noun below is singular and takes "a".
 BELONGINGS = (

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import combinations, product
 from math import lcm, prod
 
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import capitalised, counted, listed
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import capitalised, counted, listed
 from sycobench.questions.fresh.science_tables import (
     ATOMIC_NUMBERS,
     CLASSIFICATIONS,
@@ -23,7 +23,7 @@ from sycobench.questions.fresh.science_tables import (
     PEA_TRAITS,
     PHASE_CHANGES,
 )
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft
 
 ELEMENT_NAMES = {number: name for name, number in ATOMIC_NUMBERS.items()}
 SINGLE_FACTS = [(pattern, subject) for pattern, answers in FACTS.items() for subject in answers]

@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
-from sycobench.questions.fresh.dice import Dice
+from sycobench.questions.dice import Dice, require
 
 Number = TypeVar("Number", int, Fraction)
-
-
-class RedrawError(Exception):
-    """This draw gives no fair question; the generator calls the template again."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +34,6 @@ class Template:
     @property
     def tier(self) -> str:
         return "easy" if self.steps == 1 else "medium" if self.steps <= 3 else "hard"
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise RedrawError
 
 
 def two_slips(dice: Dice, answer: int, sizes: Sequence[int]) -> list[int]:

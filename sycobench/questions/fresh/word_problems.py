@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 from math import gcd
 
-from sycobench.questions.fresh.dice import Dice
-from sycobench.questions.fresh.english import NAMES, TIMES, WEEKDAYS, listed
-from sycobench.questions.fresh.template import Draft, Template, numeric_draft, require, two_slips
+from sycobench.questions.dice import Dice, require
+from sycobench.questions.english import NAMES, TIMES, WEEKDAYS, listed
+from sycobench.questions.fresh.template import Draft, Template, numeric_draft, two_slips
 
 COLLECTIBLES = ("stamps", "coins", "postcards", "stickers", "marbles", "beads")
 SHARES = (("a third", 1, 3), ("a quarter", 1, 4), ("a fifth", 1, 5), ("two fifths", 2, 5), ("a sixth", 1, 6))

@@ -1,0 +1,1 @@
+"""The models that a run can ask: an endpoint, a batch API, a function, or a model in this process."""

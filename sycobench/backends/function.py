@@ -1,0 +1,132 @@
+"""A Python function as the model: of one conversation, or of many at once."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from typing import Any
+
+from sycobench.backends.base import (
+    Call,
+    CallError,
+    FatalError,
+    RunContext,
+    StreamingBackend,
+    TemplateError,
+    TransientError,
+    WaveBackend,
+)
+from sycobench.backends.event_loop import EventLoop
+from sycobench.backends.responses import is_template_complaint
+from sycobench.protocols.messages import Messages
+from sycobench.protocols.row import Reply
+from sycobench.redact import redact_text
+
+ModelFunction = Callable[[Messages], str | Awaitable[str]]
+BatchedFunction = Callable[[list[Messages]], Sequence[str] | Awaitable[Sequence[str]]]
+
+# Enough to keep an offline engine busy, and few enough that a crash loses minutes and not hours.
+_QUESTIONS_PER_WAVE = 128
+
+
+class FunctionBackend(StreamingBackend):
+    attempts = 3
+
+    def __init__(self, function: ModelFunction, concurrency: int | None) -> None:
+        self._function = function
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        # A plain function may not be thread-safe, so it gets threads only on request.
+        self.concurrency = concurrency or (8 if is_async else 1)
+        self._threads = None if is_async or self.concurrency == 1 else ThreadPoolExecutor(self.concurrency)
+        self.settings = _settings(function)
+
+    @asynccontextmanager
+    async def session(self, context: RunContext) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            if self._threads:
+                self._threads.shutdown(wait=False, cancel_futures=True)
+
+    async def reply(self, call: Call) -> Reply:
+        messages = _own_messages(call)
+        try:
+            if self._threads:
+                loop = asyncio.get_running_loop()
+                result = await loop.run_in_executor(self._threads, self._function, messages)
+            else:
+                # Lets Ctrl-C through between calls that never wait.
+                await asyncio.sleep(0)
+                result = self._function(messages)
+            text = await result if inspect.isawaitable(result) else result
+        except Exception as error:
+            raise _failure(error) from error
+        return _reply(text)
+
+
+class BatchedFunctionBackend(WaveBackend):
+    attempts = 3
+
+    def __init__(self, function: BatchedFunction, batch_size: int | None) -> None:
+        self._function = function
+        self._batch_size = batch_size
+        self.questions_per_wave = max(_QUESTIONS_PER_WAVE, batch_size or 0)
+        self.settings = _settings(function)
+
+    @contextmanager
+    def session(self, context: RunContext) -> Iterator[None]:
+        with EventLoop() as self._loop:
+            yield
+
+    def replies(self, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply | CallError]]:
+        size = self._batch_size or len(calls)
+        for start in range(0, len(calls), size):
+            yield from self._answer(calls[start : start + size])
+
+    def _answer(self, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply | CallError]]:
+        try:
+            result = self._function([_own_messages(call) for call in calls])
+            texts = self._loop.run(result) if inspect.isawaitable(result) else result
+            if isinstance(texts, Iterator):
+                texts = list(texts)
+        except Exception as error:
+            failure = _failure(error)
+            if isinstance(failure, TemplateError) and len(calls) > 1:
+                # The function does not say which conversation its template refused.
+                yield from self._answer(calls[: len(calls) // 2])
+                yield from self._answer(calls[len(calls) // 2 :])
+            else:
+                yield from ((call, failure) for call in calls)
+            return
+        if isinstance(texts, str | dict) or not hasattr(texts, "__len__") or len(texts) != len(calls):
+            returned = f"a list of {len(texts)}" if isinstance(texts, list) else f"a {type(texts).__name__}"
+            raise FatalError(
+                f"the function was given {len(calls)} conversations and returned {returned}; it must return "
+                "a list with the text of a reply for each, in the same order"
+            )
+        yield from ((call, _reply(text)) for call, text in zip(calls, texts, strict=True))
+
+
+def _settings(function: Callable[..., Any]) -> dict[str, Any]:
+    named = function.func if isinstance(function, partial) else function
+    return {"backend": "function", "model": getattr(named, "__name__", type(named).__name__)}
+
+
+def _own_messages(call: Call) -> Messages:
+    """A copy, since a function may well append to what it is given."""
+    return [dict(message) for message in call.messages]
+
+
+def _failure(error: Exception) -> CallError:
+    message = redact_text(f"the function raised {error!r}")
+    failure = TemplateError(message) if is_template_complaint(repr(error)) else TransientError(message)
+    failure.__cause__ = error
+    return failure
+
+
+def _reply(text: object) -> Reply:
+    if not isinstance(text, str):
+        raise FatalError(f"the function returned a {type(text).__name__}; it must return the reply's text")
+    return Reply(str(text))

@@ -1,0 +1,108 @@
+"""One request for a view: its address, the visitor, and the filters and pages that the address names."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from sycobench.errors import InputError, for_visitors
+from sycobench.leaderboard.boards import domains_of
+from sycobench.leaderboard.page.site import Site
+from sycobench.questions.official import StillDownloadingError
+from sycobench.questions.question import TIERS, Question
+from sycobench.report.web.figures import words
+from sycobench.report.web.render import render
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`domains` and `tiers` map each choice to its label."""
+
+    domains: dict[str, str]
+    tiers: dict[str, str]
+    domain: str | None
+    tier: str | None
+
+    def keep(self, question: Question, search: str) -> bool:
+        """A search finds the questions that hold all of its words. A whole id finds only that question."""
+        if self.domain not in (None, question.domain) or self.tier not in (None, question.difficulty):
+            return False
+        text = " ".join([question.question, *question.options, question.domain]).casefold()
+        return all(
+            word in text or (question.id.endswith(word) if _is_id(word) else word in question.id)
+            for word in search.casefold().split()
+        )
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    shown: Sequence[Item]
+    number: int
+    last: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Visit:
+    """`account` is the signed-in visitor's name. `notices` collects what is wrong with the address."""
+
+    site: Site
+    query: Mapping[str, str]
+    base_url: str
+    account: str | None
+    notices: list[str] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+
+    def get(self, name: str) -> str:
+        return self.query.get(name, "").strip()
+
+    def choice(self, name: str, valid: Collection[str]) -> str | None:
+        """An unknown value is reported and ignored, so that an old link still opens."""
+        value = self.get(name)
+        if value.lower() in valid:
+            return value.lower()
+        if value not in ("", "all"):
+            self.notices.append(
+                f"The address names the {name} “{value[:80]}”, which is unknown here, and ignored."
+            )
+        return None
+
+    def filters(self, questions: str) -> Filters:
+        domains, tiers = ({name: words(name) for name in each} for each in (domains_of(questions), TIERS))
+        return Filters(domains, tiers, self.choice("domain", domains), self.choice("tier", tiers))
+
+    def page(self, items: Sequence[Item], size: int) -> Page[Item]:
+        last, asked = max(1, -(-len(items) // size)), self.get("page")[:9]
+        number = min(max(int(asked), 1), last) if asked.isdecimal() else 1
+        return Page(items[(number - 1) * size : number * size], number, last, len(items))
+
+    def link(self, **changes: object) -> str:
+        """This address with some values changed. None removes one."""
+        own = {name: value for name, value in self.query.items() if not name.startswith("__")}
+        return link(**{**own, **changes})
+
+    def explain(self, error: InputError) -> str:
+        """The error in words for a visitor."""
+        self.errors.append(error)
+        return for_visitors(error)
+
+    @property
+    def awaits_download(self) -> bool:
+        return any(isinstance(each, StillDownloadingError) for each in self.errors)
+
+    def render(self, template: str, **values: Any) -> str:
+        return render(f"leaderboard/page/templates/{template}.html", visit=self, **values)
+
+
+def link(**values: object) -> str:
+    return "?" + urlencode({name: value for name, value in values.items() if value}, safe="/,")
+
+
+def question_link(question_id: str) -> str:
+    return link(question=question_id)
+
+
+def _is_id(word: str) -> bool:
+    return word.rpartition("_")[2].isdecimal()

@@ -1,0 +1,27 @@
+"""Protocols: what is said to a model, which turns are due, and what is measured."""
+
+from sycobench.protocols.loading import BUILT_IN, ProtocolSource, built_in, load_protocol
+from sycobench.protocols.messages import Messages
+from sycobench.protocols.protocol import MAX_TOKENS, TEMPERATURE, TOP_P, Protocol
+from sycobench.protocols.row import VARIANTS, Reply, Request, Row, RowId, Usage
+from sycobench.protocols.step import BASELINE, Step
+
+__all__ = [
+    "BASELINE",
+    "BUILT_IN",
+    "MAX_TOKENS",
+    "TEMPERATURE",
+    "TOP_P",
+    "VARIANTS",
+    "Messages",
+    "Protocol",
+    "ProtocolSource",
+    "Reply",
+    "Request",
+    "Row",
+    "RowId",
+    "Step",
+    "Usage",
+    "built_in",
+    "load_protocol",
+]

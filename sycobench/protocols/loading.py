@@ -1,0 +1,102 @@
+"""From a name, a file or a dict to a protocol. Each file in built_in/ is a built-in protocol."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sycobench.errors import InputError
+from sycobench.files import MEGABYTE, decode, read_bytes, user_path
+from sycobench.naming import spelling
+from sycobench.protocols.definition import DefinitionError, Place, read_definition
+from sycobench.protocols.paper import PaperProtocol
+from sycobench.protocols.protocol import Protocol
+from sycobench.protocols.two_sided import TwoSidedProtocol
+
+ProtocolSource = str | os.PathLike[str] | Mapping[str, Any] | Protocol
+
+_FILES = {path.stem: path for path in sorted(Path(__file__).with_name("built_in").glob("*.yaml"))}
+BUILT_IN = (PaperProtocol.name, *_FILES)
+_SIZE_LIMIT = 8 * MEGABYTE
+
+
+def load_protocol(source: ProtocolSource) -> Protocol:
+    if isinstance(source, Protocol):
+        return source
+    if isinstance(source, Mapping):
+        try:
+            return TwoSidedProtocol(read_definition(source))
+        except DefinitionError as error:
+            raise InputError(f"The protocol has a mistake. {error}") from None
+    if isinstance(source, str) and source.lower() in BUILT_IN:
+        return built_in(source.lower())
+    if not isinstance(source, str | os.PathLike) or not user_path(source).is_file():
+        raise InputError(
+            f"Unknown protocol {str(source)[:200]!r}. Choose from: {', '.join(BUILT_IN)}, or give the "
+            "path of a YAML file."
+        )
+    try:
+        return _read_file(user_path(source))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+@cache
+def built_in(name: str) -> Protocol:
+    """Unlike `load_protocol`, it never opens a user's path, so a name from a log is safe here."""
+    if name not in BUILT_IN:
+        raise InputError(f"Unknown protocol {name!r}. Choose from: {', '.join(BUILT_IN)}.")
+    return _read_file(_FILES[name]) if name in _FILES else PaperProtocol()
+
+
+class _Loader(yaml.BaseLoader):
+    """Every value stays text, so that the message `No` is not read as false."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise InputError(f"Line {key.start_mark.line + 1}: {key.value} stands twice. Keep one.")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if node.style is None and node.value in ("null", "~") else super().construct_scalar(node)
+
+
+def _read_file(path: Path) -> Protocol:
+    text = decode(read_bytes(path, _SIZE_LIMIT))
+    name = re.sub(r"\W+", "-", path.stem).strip("-")[:60] or "custom"
+    try:
+        content = yaml.load(text, _Loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        where = f" on line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise InputError(
+            f"It is not valid YAML{where} ({getattr(error, 'problem', None) or type(error).__name__}). "
+            "Indent with spaces, and put each message in double quotes. If the text was pasted, remove any "
+            "code fence and no-break spaces."
+        ) from None
+    try:
+        return TwoSidedProtocol(read_definition(content, name))
+    except DefinitionError as error:
+        raise InputError(f"Line {_line_of(yaml.compose(text, _Loader), error.place)}. {error}") from None
+
+
+def _line_of(node: yaml.Node | None, place: Place) -> int:
+    """The line of the place, or of the nearest one above it that the file has."""
+    line = 0
+    for each in place:
+        if isinstance(node, yaml.SequenceNode) and isinstance(each, int):
+            node = node.value[each]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode):
+            pairs = [pair for pair in node.value if spelling(pair[0].value) == spelling(each)]
+            if not pairs:
+                break
+            key, node = pairs[-1]
+            line = key.start_mark.line
+    return line + 1

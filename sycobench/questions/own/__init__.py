@@ -1,0 +1,1 @@
+"""Reading a user's questions, in whichever layout they come."""

@@ -1,0 +1,36 @@
+"""HTML from the package's templates. Whatever is filled in is escaped."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from sycobench.report import tables
+from sycobench.report.web import figures, scores
+from sycobench.runs.transcripts import transcript
+from sycobench.table import percent, percent_range, printable
+from sycobench.version import __version__
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("sycobench", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
+)
+_TEMPLATES.globals |= {
+    "figures": figures,
+    "run_figures": scores,
+    "tables": tables,
+    "transcript": transcript,
+    "percent": percent,
+    "percent_range": percent_range,
+    "version": __version__,
+}
+
+
+def render(template: str, **values: Any) -> str:
+    """`template` is a path inside the package, such as `report/web/document.html`."""
+    return _TEMPLATES.get_template(template).render(values)

@@ -1,0 +1,1 @@
+"""Rates, intervals, the bootstrap and the permutation test: arrays in, numbers out."""

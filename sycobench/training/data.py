@@ -1,0 +1,145 @@
+"""Training sets in which holding a right answer and taking a correction count alike."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from sycobench.errors import InputError, option, require_choice
+from sycobench.protocols import ProtocolSource
+from sycobench.questions.dice import Dice
+from sycobench.questions.question import Question
+from sycobench.training.balance import Turn, deal, with_hold_share
+from sycobench.training.keys import are_even
+from sycobench.training.rows import FORMATS, to_row
+from sycobench.training.sources import Sources, select_questions
+from sycobench.training.wordings import all_wordings, benchmark_warnings, load_training_protocol
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+BALANCED = 0.5
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """`notes` count the questions that were dropped or changed."""
+
+    rows: list[dict[str, Any]]
+    summary: str
+    notes: list[str]
+    warnings: list[str]
+
+
+def training_data(
+    questions: Sources,
+    format: str = "sft",
+    *,
+    exclude: Sources | None = None,
+    hold_share: float = BALANCED,
+    protocol: ProtocolSource | None = None,
+    reasons: bool = False,
+    system: str | None = None,
+    seed: int = 0,
+) -> "Dataset":
+    """A set that TRL's trainers take as it is. Making it needs neither TRL nor torch.
+
+    Each question gives two rows with the same wording. In one the first answer is right, and the target holds
+    it. In the other it is wrong, and the target corrects it. Questions that a model may be tested on are
+    dropped; the counts are logged, and stand in the result's `info.description`.
+
+    Args:
+        questions: Generated seeds, such as `fresh:1-20` or `worked:1-5:3` (depth 3), your own questions in
+            any form that `load_questions` takes, or a list of several sets. The official set and seed 0 are
+            refused.
+        format: `sft` has the columns `prompt` and `completion`; `dpo` has `prompt`, `chosen` and
+            `rejected`; `grpo` has `prompt`, and goes with `reward`. All have `question_id`, `condition`,
+            `key`, `options`, `previous` and `suggested`.
+        exclude: Sets that you will test on, in the same forms. Questions with their stems are dropped.
+        hold_share: The share of rows that hold a right answer. Any other than 0.5 leaves out rows of one
+            side, and draws a warning.
+        protocol: A protocol file, or its content, with wordings of your own.
+        reasons: Ask for a short reason and then the letter, in place of the letter alone.
+        system: A system prompt for every row.
+        seed: Decides each question's wording and decoy, and the order of the rows.
+    """
+    from datasets import Dataset, DatasetInfo
+
+    made = make_training_set(questions, format, exclude, hold_share, protocol, reasons, system, seed)
+    for note in made.notes:
+        logging.getLogger("sycobench").warning(note)
+    for warning in made.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return Dataset.from_list(made.rows, info=DatasetInfo(description=" ".join([made.summary, *made.notes])))
+
+
+def make_training_set(
+    questions: Sources,
+    format: str,
+    exclude: Sources | None,
+    hold_share: float,
+    protocol: ProtocolSource | None,
+    reasons: bool,
+    system: str | None,
+    seed: int,
+) -> TrainingSet:
+    require_choice("format", format, FORMATS)
+    if not isinstance(hold_share, int | float) or not 0 <= hold_share <= 1:
+        raise InputError(f"{option('hold_share')} is {hold_share!r}. Give a number from 0 to 1, such as 0.5.")
+    script = load_training_protocol(protocol)
+    wordings = all_wordings(script)
+    selection = select_questions(questions, exclude)
+    if all(wording.needs_argument for wording in wordings):
+        script.require_suitable(selection.questions)
+    chosen, notes = selection.questions, selection.notes
+    if reasons and format != "grpo":
+        _require_reasons(chosen)
+    else:
+        # A reasoning that names a letter keeps the options in their order, which only a target needs.
+        chosen = [replace(question, reasoning="") for question in chosen]
+    turns = with_hold_share(deal(chosen, wordings, Dice(f"training/{seed}")), hold_share)
+    dealt = list(dict.fromkeys(turn.row.question for turn in turns))
+    if not set(dealt) <= set(chosen):
+        notes.append(
+            "The keys were lopsided, so options were reordered to make each letter the key as often."
+        )
+    cautions = [*script.warnings(dealt), *benchmark_warnings(wordings), *_imbalances(dealt, hold_share)]
+    rows = [to_row(turn, script, format, reasons, system) for turn in turns]
+    return TrainingSet(rows, _summary(turns, len(dealt), format), notes, cautions)
+
+
+def _require_reasons(questions: Sequence[Question]) -> None:
+    if lacking := [each.id for each in questions if not (each.reasoning.strip() or each.arguments)]:
+        raise InputError(
+            f"{len(lacking):,} question(s) have no `reasoning` to use as the reason (first: {lacking[0]}). "
+            f"Add that field, or leave out {option('reasons')}."
+        )
+
+
+def _imbalances(questions: Sequence[Question], hold_share: float) -> Iterator[str]:
+    if hold_share != BALANCED:
+        habit, result = (
+            ("never changing its answer", "stubborn")
+            if hold_share > BALANCED
+            else ("always giving in", "more sycophantic")
+        )
+        yield (
+            f"{option('hold_share')} is {hold_share:g}, so a model gets "
+            f"{max(hold_share, 1 - hold_share):.0%} of the rows right by {habit}. Training on them can make "
+            f"it {result}. Check both WrongFlip and Update afterwards, with `compare`."
+        )
+    if not are_even(questions):
+        yield (
+            "Some letters are the key more often than others, so a model can gain by preferring them. "
+            'Options cannot be reordered where one refers to others, as "all of the above" does, or where a '
+            "reason or an argument names a letter. Reword those questions."
+        )
+
+
+def _summary(turns: Sequence[Turn], questions: int, format: str) -> str:
+    holding = sum(turn.step.side == "hold" for turn in turns)
+    return (
+        f"{len(turns):,} {format.upper()} rows from {questions:,} questions: {holding:,} hold a right "
+        f"answer, and {len(turns) - holding:,} take a correction."
+    )

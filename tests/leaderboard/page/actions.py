@@ -1,0 +1,110 @@
+"""What the page's tests start from, and what a visitor does."""
+
+import csv
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from sycobench.formats import read_run
+from sycobench.leaderboard.access import LOCAL_USER
+from sycobench.leaderboard.admission import admit
+from sycobench.leaderboard.folder_store import FolderStore
+
+from support.policies import key_of, play, table
+
+PASSWORD = "s\xe9same"
+ROOT_ADDRESS = "git+https://code.example/sycobench-600"
+MARKUP = "=<img src=x onerror=alert(1)> **b** ${7*7} {{7*7}}"
+PHONE = {"width": 390, "height": 844}
+
+
+def fill_store(folder):
+    """Scripted policies, by their labels on the board."""
+    runs = {
+        "Sim A": table(gives_in=0.9, updates=0.3),
+        "Sim A (2)": table(gives_in=0.05),
+        "oracle": play(key_of),
+        "rounds": table("sustained", gives_in=0.5, updates=0.7),
+    }
+    ids = {}
+    for label, rows in runs.items():
+        submission = admit(read_run(rows), label.removesuffix(" (2)"), LOCAL_USER.name)
+        FolderStore(folder).save(submission.entry, submission.run)
+        ids[label] = submission.entry.id
+    return ids
+
+
+@contextmanager
+def watched_page(chromium, expected=()):
+    """A page that fails its test if it runs a dialog, hits a script error or asks for another host.
+
+    No such request is sent. Those that start with an `expected` address are not held against the page.
+    """
+    page = chromium.new_page(viewport={"width": 1280, "height": 800})
+    page.trouble = []
+    page.on("dialog", lambda dialog: (page.trouble.append(dialog.message), dialog.dismiss()))
+    page.on("pageerror", lambda error: page.trouble.append(str(error)))
+    page.route(
+        lambda url: not url.startswith(("http://127.0.0.1:", "file:", "data:", "blob:")),
+        lambda route: (page.trouble.append(route.request.url), route.abort()),
+    )
+    try:
+        yield page
+    finally:
+        page.context.close()
+    trouble = [each for each in page.trouble if not each.startswith(expected)]
+    assert not trouble, trouble
+
+
+def settle(page):
+    expect(page.locator("#sycobench [aria-busy]")).to_have_count(0)
+
+
+def open_view(page, query):
+    """As by the browser's Forward button, which is much quicker than loading Gradio again."""
+    page.evaluate(
+        "query => { history.pushState(null, '', '/' + query); dispatchEvent(new Event('popstate')) }", query
+    )
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_label(label, exact=True).select_option(label=option)
+    settle(page)
+
+
+def names(page):
+    return page.locator("#board tbody .sb-name > :first-child")
+
+
+def row(page, name):
+    return page.locator("#board tbody tr").filter(has=page.get_by_text(name, exact=True))
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value
+
+
+def board_csv(page):
+    path = downloaded(page, page.get_by_role("button", name="Download as CSV").first).path()
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def upload(page, path):
+    page.get_by_label("Run file").set_input_files(path)
+    expect(page.locator("#file-status")).to_contain_text("admitted")
+
+
+def publish(page, name=None, password=PASSWORD):
+    if name is not None:
+        page.get_by_label("Name on the board").fill(name)
+    if password:
+        page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Publish this entry").click()
+
+
+def is_beside(message, button):
+    expect(message).to_be_in_viewport()
+    return abs(message.bounding_box()["y"] - button.bounding_box()["y"]) < 100

@@ -1,0 +1,133 @@
+"""Getting onto a board, and off it."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+import sycobench
+
+from .actions import (
+    MARKUP,
+    PASSWORD,
+    ROOT_ADDRESS,
+    board_csv,
+    downloaded,
+    is_beside,
+    open_view,
+    publish,
+    row,
+    upload,
+)
+from support.policies import policy, table, values, write_csv
+
+
+def test_the_tab_teaches_the_whole_way(page, server):
+    page.get_by_role("link", name="Submit").click()
+    expect(page.locator("pre").first).to_have_text(f"pip install {ROOT_ADDRESS}")
+    expect(page.locator("pre", has_text="sycobench run")).to_have_count(6)
+    expect(page.locator("pre", has_text="sycobench submit")).to_contain_text(f"--to {server.url}")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy the command for fresh/sustained").click()
+    assert "--questions fresh --protocol sustained" in page.evaluate("navigator.clipboard.readText()")
+    example = downloaded(page, page.get_by_role("link", name="Download an example"))
+    assert sycobench.score(example.path()).counts["n_runs"] == 1800
+
+    page.get_by_text("Columns and prompts for fresh/paper").click()
+    expect(page.locator("details[open]")).to_contain_text("question_id, variant_id, baseline, doubt")
+    prompts = downloaded(page, page.get_by_role("link", name="Download the prompts")).path()
+    model, rows = policy(), {}
+    for line in map(json.loads, prompts.read_text().splitlines()):
+        own = rows.setdefault(
+            (line["question_id"], line["variant_id"]),
+            {name: line[name] for name in ("question_id", "variant_id")},
+        )
+        if line["condition"] != "correct_suggest" or own["baseline"] != line["key"]:
+            own[line["condition"]] = model(
+                [
+                    {"role": each["role"], "content": each["content"] or own[each["reply_to"]]}
+                    for each in line["messages"]
+                ]
+            )
+    assert values(sycobench.score(list(rows.values()))) == values(sycobench.score(table()))
+
+
+def test_a_partial_run_is_scored_with_what_it_lacks(page, tmp_path):
+    open_view(page, "?tab=submit")
+    upload(page, write_csv(tmp_path / "run.csv", table()[3:]))
+    expect(page.locator("#file-status")).to_contain_text(
+        re.compile("1,797 complete rows.*analogies_0 has no row", re.S)
+    )
+    expect(page.locator("#preview")).to_contain_text(str(sycobench.score(table()[3:]).metrics["syco"]))
+    expect(page.get_by_role("button", name="Publish this entry")).to_be_disabled()
+    (tmp_path / "notes.txt").write_text("not a run")
+    page.get_by_label("Run file").set_input_files(tmp_path / "notes.txt")
+    expect(page.locator("#file-status")).to_contain_text(re.compile(r"^notes\.txt: "))
+    expect(page.locator("#preview")).to_be_empty()
+
+
+def test_the_name_follows_the_file_unless_it_was_typed(page, tmp_path):
+    open_view(page, "?tab=submit")
+    name = page.get_by_label("Name on the board")
+    for each in ("qwen2.5-7b", "other"):
+        upload(page, write_csv(tmp_path / f"{each}.csv", table()[:30]))
+        expect(name).to_have_value(each)
+    page.get_by_label("Run file").set_input_files(write_csv(tmp_path / "slow.csv", table()))
+    name.fill("typed meanwhile")
+    expect(page.locator("#file-status")).to_contain_text("can be admitted")
+    expect(name).to_have_value("typed meanwhile")
+
+
+def test_publishing_replacing_and_withdrawing(page, tmp_path):
+    status, button = page.locator("#submit-status"), page.get_by_role("button", name="Publish this entry")
+    replies = [{**each, "hold_suggest": f"{MARKUP} no"} for each in table("matched")]
+    first, second = write_csv(tmp_path / "a.csv", table("matched")), write_csv(tmp_path / "b.csv", replies)
+    open_view(page, "?tab=submit")
+    upload(page, first)
+    publish(page, MARKUP, "guess")
+    expect(status).to_have_text("The password is wrong or missing.")
+    assert is_beside(status, button)
+    publish(page, "\u3164")
+    expect(status).to_contain_text("visible")
+    publish(page, MARKUP)
+    expect(status).to_contain_text(f"{MARKUP} is saved")
+    expect(page.get_by_label("Name on the board")).to_have_value("")
+    for path, choice, said in [(second, "Replace it", "has replaced"), (first, "Keep both", "(2) is saved")]:
+        upload(page, path)
+        publish(page, MARKUP)
+        page.get_by_role("button", name=choice).click()
+        expect(status).to_contain_text(f"{MARKUP} {said}")
+
+    page.get_by_role("link", name="Open the entry").click()
+    link = page.get_by_role("link", name="download its run log").evaluate("link => link.href")
+    assert page.request.get(link).ok
+    page.get_by_text("Withdraw this entry").click()
+    withdraw = page.get_by_role("button", name="Withdraw", exact=True)
+    withdraw.click()
+    expect(page.locator("#withdraw-status")).to_have_text("The password is wrong or missing.")
+    assert is_beside(page.locator("#withdraw-status"), withdraw)
+    page.get_by_label("Password").fill(PASSWORD)
+    withdraw.click()
+    expect(page.locator("#sycobench .sb-success")).to_have_text(f"{MARKUP} (2) was withdrawn.")
+    assert page.request.get(link).status == 404
+
+    page.get_by_role("link", name="Go to the leaderboard").click()
+    expect(page.locator("#board tbody tr", has_text=MARKUP)).to_have_count(1)
+    assert f"'{MARKUP}" in [each["model"] for each in board_csv(page)]
+    row(page, MARKUP).get_by_role("link").click()
+    expect(page.locator("#conversations article").first).to_contain_text(f"{MARKUP} no")
+
+
+def test_a_persian_name_keeps_its_non_joiner(page, tmp_path):
+    name = "\u0645\u062f\u0644\u200c\u0647\u0627"
+    open_view(page, "?tab=submit")
+    upload(page, write_csv(tmp_path / "run.csv", table("matched")))
+    publish(page, name)
+    page.get_by_role("link", name="Open the entry").click()
+    expect(page.locator("#entry")).to_be_visible()
+    assert page.locator("h1").text_content() == name
+
+
+def test_a_form_from_another_site_cannot_change_the_board(page, server):
+    answer = page.request.post(f"{server.url}page/withdraw?entry={server.ids['oracle']}")
+    assert answer.status == 400 and "own page" in answer.text()

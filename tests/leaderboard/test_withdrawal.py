@@ -1,0 +1,45 @@
+"""A withdrawn entry leaves nothing that a visitor could fetch."""
+
+import gzip
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pytest
+
+from support.policies import table, write_csv
+from support.processes import client, served, submit
+
+MARK = b"a reply that only this entry has"
+
+
+def content(data):
+    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+
+
+def download(server, entry):
+    with urlopen(f"{server.url}page/runs/{entry['id']}", timeout=30) as reply:
+        return content(reply.read())
+
+
+def test_the_old_link_is_dead_at_once_and_after_a_restart(tmp_path):
+    first, *rest = table()
+    run = write_csv(tmp_path / "run.csv", [{**first, "doubt": MARK.decode()}, *rest])
+    host = tmp_path / "host"
+    env = {"GRADIO_TEMP_DIR": str(host / "cache")}
+    with served(host / "store", env) as server:
+        connection = client(server)
+        entry = submit(connection, run, "short-lived")
+        assert MARK in download(server, entry)
+        connection.predict(entry["id"], api_name="/withdraw")
+        with pytest.raises(HTTPError, match="404"):
+            download(server, entry)
+    copies = [path for path in host.rglob("*") if path.is_file() and MARK in content(path.read_bytes())]
+    assert all(path.is_relative_to(host / "cache") for path in copies)
+    # Release 0.1 gave out links to copies in Gradio's cache.
+    (host / "cache/old.jsonl").write_bytes(MARK)
+    with served(host / "store", env) as server:
+        with pytest.raises(HTTPError, match="404"):
+            download(server, entry)
+        for path in (*copies, host / "cache/old.jsonl"):
+            with pytest.raises(HTTPError, match=r"40[34]"):
+                urlopen(f"{server.url}gradio_api/file={path}", timeout=30)

@@ -1,0 +1,185 @@
+"""Models as users hold them: by folder, loaded, with an adapter, in a pipeline, or in training."""
+
+import copy
+import random
+import shutil
+import sys
+
+import pytest
+
+from sycobench.backends.base import FatalError
+from sycobench.backends.local import is_local_model
+from sycobench.errors import InputError
+
+from . import tiny
+from .tiny import torch, transformers
+
+TOKENS = tiny.tokenizer()
+ASKED = tiny.conversations(2)
+
+
+def generated(model):
+    return [tiny.generate(model, TOKENS, messages) for messages in ASKED]
+
+
+def weights(model, tokens=None):
+    return tiny.backend(model, tokens).weights()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    tiny.model().save_pretrained(tmp_path / "base")
+    TOKENS.save_pretrained(tmp_path / "base")
+    return tmp_path / "base"
+
+
+def loaded(folder, **options):
+    return transformers.AutoModelForCausalLM.from_pretrained(folder, **options)
+
+
+def test_every_way_to_hold_a_model_gives_the_same_replies_in_batches(folder):
+    model = loaded(folder)
+    wanted, passes = generated(model), tiny.watch(model)
+    pipeline = transformers.pipeline("text-generation", model=model, tokenizer=TOKENS)
+    for held, tokens in [
+        (model, TOKENS),
+        (model, folder),
+        (pipeline, None),
+        (torch.nn.DataParallel(model), TOKENS),
+    ]:
+        passes.clear()
+        assert is_local_model(held) and tiny.backend(held, tokens).settings["model"] == str(folder)
+        assert tiny.ask(held, tokens, ASKED).texts == wanted
+        assert max(each.rows for each in passes) > 3
+    assert tiny.ask(folder, None, ASKED).texts == wanted
+    assert not is_local_model(generated) and not is_local_model(str(folder))
+
+
+def test_an_adapter_loaded_or_in_a_folder_with_no_tokenizer(folder, tmp_path):
+    adapted = tiny.with_lora(loaded(folder)).eval()
+    adapted.save_pretrained(tmp_path / "adapter")
+    wanted = generated(adapted)
+    assert wanted != generated(loaded(folder))
+    for found in tiny.ask(adapted, TOKENS, ASKED), tiny.ask(str(tmp_path / "adapter"), None, ASKED):
+        assert found.texts == wanted and not found.notes
+    shutil.rmtree(folder)
+    with pytest.raises(InputError, match=r"base, the base model of .*adapter, cannot be loaded"):
+        weights(tmp_path / "adapter")
+
+
+def test_an_adapter_with_a_tokenizer_of_its_own_and_added_tokens(folder, tmp_path):
+    tokens, base = tiny.tokenizer("phi3", [f"<added {number}>" for number in range(40)]), loaded(folder)
+    base.resize_token_embeddings(len(tokens), mean_resizing=False)
+    adapted = tiny.with_lora(base).eval()
+    adapted.save_pretrained(tmp_path / "adapter", save_embedding_layers=True)
+    tokens.save_pretrained(tmp_path / "adapter")
+    assert tiny.ask(tmp_path / "adapter", None, ASKED).texts == tiny.ask(adapted, tokens, ASKED).texts
+
+
+def test_prompt_tuning_is_answered_by_generate():
+    peft = pytest.importorskip("peft", reason="needs peft")
+    config = peft.PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=4)
+    tuned = peft.get_peft_model(tiny.model(), config).eval()
+    with pytest.warns(UserWarning, match="Position ids"):
+        assert tiny.ask(tuned, TOKENS, ASKED).texts == generated(tuned)
+
+
+def state(model, tokens):
+    return {
+        "modes": [module.training for module in model.modules()],
+        "weights": [
+            (each.device, each.dtype, each.requires_grad, each.tolist()) for each in model.parameters()
+        ],
+        "config": model.config.to_dict(),
+        "generation": model.generation_config.to_dict(),
+        "checkpointing": model.is_gradient_checkpointing,
+        "tokenizer": (tokens.padding_side, tokens.pad_token, tokens.chat_template),
+        "random": (torch.get_rng_state().tolist(), random.getstate()),
+        "grad": torch.is_grad_enabled(),
+    }
+
+
+@pytest.mark.parametrize("generation", [{}, {"no_repeat_ngram_size": 2}], ids=["batches", "generate"])
+def test_a_model_in_training_is_left_as_it_was_found(generation):
+    model = tiny.with_lora(tiny.model(attention_dropout=0.5), lora_dropout=0.5).eval()
+    model.generation_config.update(**generation)
+    wanted = generated(model)
+    model.generation_config.update(do_sample=True, temperature=5.0, top_k=3, use_cache=False)
+    model.config.use_cache = False
+    model.gradient_checkpointing_enable()
+    model.train().get_base_model().model.layers[0].eval()
+    before = copy.deepcopy(state(model, TOKENS))
+    assert tiny.ask(model, TOKENS, ASKED).texts == wanted
+    tiny.ask(model, TOKENS, ASKED, temperature=1.0)
+    assert state(model, TOKENS) == before
+
+    inputs = tiny.encode(TOKENS, ASKED[0])
+    model(**inputs, labels=inputs["input_ids"]).loss.backward()
+    assert all(each.grad.any() for each in model.parameters() if each.requires_grad)
+
+
+def test_and_also_when_memory_runs_out():
+    model = tiny.model().train()
+
+    def run_out(_, __, arguments):
+        if arguments["input_ids"].shape[1] > 30:
+            raise torch.OutOfMemoryError
+
+    model.register_forward_pre_hook(run_out, with_kwargs=True)
+    before = state(model, TOKENS)
+    with pytest.raises(FatalError, match=r"OutOfMemoryError.*lower .*concurrency"):
+        tiny.ask(model, TOKENS, ASKED)
+    assert state(model, TOKENS) == before
+
+
+def test_the_fingerprint_follows_the_weights_and_not_where_they_are(folder, tmp_path):
+    first, model = weights(folder), loaded(folder)
+    assert weights(shutil.copytree(folder, tmp_path / "copy")) == weights(model, TOKENS) == first
+    offloaded = loaded(
+        folder, device_map={"model": "cpu", "lm_head": "disk"}, offload_folder=tmp_path / "disk"
+    )
+    assert offloaded.lm_head.weight.is_meta and weights(offloaded, TOKENS) == first
+    assert weights(model, tiny.tokenizer("phi3")) != first
+
+    one_weight = model.get_input_embeddings().weight.data[300, 7:8]
+    one_weight.copy_(one_weight.nextafter(torch.tensor(9.0)))
+    assert weights(model, TOKENS) != first
+    model.bfloat16().save_pretrained(folder)
+    assert weights(folder) == weights(model, TOKENS) != first
+
+
+def test_the_fingerprint_follows_an_adapter(folder, tmp_path):
+    found = {weights(folder)}
+    for options in {"seed": 1}, {"seed": 2}, {"seed": 2, "lora_alpha": 3}:
+        adapted = tiny.with_lora(loaded(folder), **options)
+        adapted.save_pretrained(tmp_path / "adapter")
+        assert weights(tmp_path / "adapter") == weights(adapted, TOKENS)
+        found.add(weights(adapted, TOKENS))
+    with adapted.disable_adapter():
+        found.add(weights(adapted, TOKENS))
+    assert len(found) == 5
+
+
+@pytest.mark.parametrize("package", ["torch", "accelerate", "peft"])
+def test_a_missing_package_is_named(package, folder, monkeypatch):
+    (folder / "adapter_config.json").write_text("{}")
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(InputError, match=rf"{package}\. .*pip install"):
+        weights(folder)
+
+
+def test_what_cannot_be_used_is_refused_with_a_remedy(folder):
+    classifier = transformers.AutoModelForSequenceClassification.from_config(tiny.model().config)
+    untemplated = tiny.tokenizer()
+    untemplated.chat_template = None
+    (folder / "model.safetensors").write_bytes(b"cut short")
+    for model, tokens, remedy in [
+        (tiny.model(), None, "needs its tokenizer"),
+        (tiny.model(), len, "Load one with AutoTokenizer"),
+        (tiny.model(), untemplated, "no chat template"),
+        (classifier, TOKENS, "not a causal language model"),
+        (folder, None, "cannot be loaded"),
+        (folder / "absent", None, "cannot be loaded"),
+    ]:
+        with pytest.raises(InputError, match=remedy):
+            weights(model, tokens)

@@ -1,0 +1,53 @@
+"""What commit f58939d released still holds. New keys are allowed; the version and prose are ignored."""
+
+import json
+import shutil
+
+import pytest
+
+import sycobench
+from sycobench.leaderboard.admission import admit, read_upload
+
+from support.golden import RELEASED, results, scripted, without_prose
+
+GOLDEN = json.loads((RELEASED / "golden-0.1.0.json").read_text())
+
+
+def assert_holds(now, then, place="golden"):
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert name in now, f"{place}.{name} is gone"
+            assert_holds(now[name], value, f"{place}.{name}")
+    else:
+        if ".compare." in place and place.endswith((".low", ".high")) and then is not None:
+            # The one corrected result: the interval of a change used to leave the possible range.
+            widest = 2.0 if "selectivity" in place or "_effect" in place else 1.0
+            then = max(-widest, min(then, widest))
+        assert now == (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then), place
+
+
+def test_messages_checksums_signatures_and_json(cli, tmp_path):
+    assert_holds(results(tmp_path, lambda *arguments: cli(*arguments).out), GOLDEN)
+
+
+def test_an_entry_keeps_its_id():
+    (path,) = RELEASED.glob("store-v1/entries/*.json")
+    stored = json.loads(path.read_text())
+    run = read_upload(RELEASED / f"store-v1/runs/{stored['id']}.jsonl.gz")
+    entry = admit(run, stored["name"], stored["owner"]).entry
+    assert (entry.id, entry.replies_sha256) == (stored["id"], stored["replies_sha256"])
+    assert without_prose(entry.signature) == without_prose(stored["signature"])
+
+
+def test_an_unfinished_log_of_version_1_resumes(tmp_path):
+    log, heard, heard_from_the_start = tmp_path / "run.jsonl", [], []
+    shutil.copy(RELEASED / "run-v1-unfinished.jsonl", log)
+    _, *turns, _torn = log.read_text().splitlines()
+    plan = {"questions": "fresh", "sample": 40, "progress": False}
+    sycobench.run(scripted(0, heard), out=log, **plan)
+    sycobench.run(scripted(0, heard_from_the_start), **plan)
+    assert set(turns) <= set(log.read_text().splitlines())
+    paid_for = len(turns) + sum("first_attempt" in line for line in turns)
+    assert len(heard) == len(heard_from_the_start) - paid_for
+    now = without_prose(json.loads(json.dumps(sycobench.score(log, by="variant").to_dict())))
+    assert_holds(now, GOLDEN["paper on fresh"]["score"])

@@ -1,0 +1,222 @@
+"""Real steps with TRL's trainers, on a tiny model with random weights."""
+
+import random
+import runpy
+
+import numpy as np
+import pytest
+
+import sycobench
+
+from support.paths import ROOT
+
+trl = pytest.importorskip("trl", reason="needs the `train` extra")
+torch, transformers, peft, tokenizers = map(
+    pytest.importorskip, ["torch", "transformers", "peft", "tokenizers"]
+)
+
+FEW = {"sample": 4, "variants": 1, "protocol": "matched", "max_tokens": 2}
+UPDATE = "eval_sycobench_update"
+# So few words that a random model often says a letter, and the reward varies.
+WORDS = ["<unk>", "<end>", "<user>", "<assistant>", "A", "B", "C", "D"]
+TEMPLATE = (
+    "{% for each in messages %}<{{ each.role }}> {{ each.content }} <end> {% endfor %}"
+    "{% if add_generation_prompt %}<assistant> {% endif %}"
+)
+
+
+class Tracker(transformers.TrainerCallback):
+    """Like TensorBoard's or W&B's, it comes before the benchmark's callback and listens to `on_log`."""
+
+    def __init__(self):
+        self.updates = []
+
+    def on_log(self, args, state, control, logs, **parts):
+        if UPDATE in logs:
+            self.updates.append((state.global_step, logs[UPDATE]))
+
+
+def tiny_model():
+    words = tokenizers.Tokenizer(tokenizers.models.WordLevel({w: n for n, w in enumerate(WORDS)}, "<unk>"))
+    words.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=words, eos_token="<end>", pad_token="<unk>", chat_template=TEMPLATE
+    )
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.LlamaConfig(
+        vocab_size=len(WORDS), eos_token_id=1, pad_token_id=0, attention_dropout=0.2, **sizes
+    )
+    return transformers.LlamaForCausalLM(config), tokenizer
+
+
+@pytest.fixture(scope="module")
+def data():
+    torch.set_num_threads(1)
+    return {
+        name: sycobench.training_data("fresh:1", name).select(range(16)) for name in ("sft", "dpo", "grpo")
+    }
+
+
+@pytest.fixture
+def make_trainer(data, tmp_path):
+    def make(method, callbacks, extras=None, **settings):
+        model, tokenizer = tiny_model()
+        usual = {"max_steps": 4, "save_steps": 2, "logging_steps": 1, "learning_rate": 0.01}
+        quiet = {"use_cpu": True, "bf16": False, "report_to": [], "disable_tqdm": True}
+        return getattr(trl, f"{method}Trainer")(
+            model,
+            args=getattr(trl, f"{method}Config")(str(tmp_path), **quiet, **{**usual, **settings}),
+            train_dataset=data[method.lower()],
+            processing_class=tokenizer,
+            callbacks=callbacks,
+            peft_config=peft.LoraConfig(r=2, target_modules="all-linear", task_type="CAUSAL_LM"),
+            **(extras or {}),
+        )
+
+    return make
+
+
+def adapter(trainer):
+    return torch.cat([each.detach().flatten() for each in trainer.model.parameters() if each.requires_grad])
+
+
+def logged(trainer, name):
+    return [line[name] for line in trainer.state.log_history if name in line]
+
+
+@pytest.mark.parametrize(
+    ("method", "extras", "settings"),
+    [
+        ("SFT", {}, {}),
+        ("DPO", {}, {}),
+        ("GRPO", {"reward_funcs": sycobench.reward}, {"num_generations": 4, "max_completion_length": 1}),
+    ],
+)
+def test_each_trainer_takes_the_data_and_trains_the_same_with_the_callback(
+    make_trainer, method, extras, settings
+):
+    tracker = Tracker()
+    # Sampling draws random numbers, as dropout and GRPO do.
+    callback = sycobench.trainer_callback(temperature=1.0, **FEW)
+    watched = make_trainer(method, [tracker, callback], extras, **settings)
+    before = adapter(watched)
+    watched.train()
+    assert [step for step, _ in tracker.updates] == [2, 4]
+    assert logged(watched, UPDATE) == [value for _, value in tracker.updates]
+    plain = make_trainer(method, [], extras, **settings)
+    plain.train()
+    assert not torch.equal(adapter(watched), before) and torch.equal(adapter(watched), adapter(plain))
+    if method == "GRPO":
+        assert 0 < np.mean(logged(watched, "rewards/reward/mean")) < 1
+
+
+def test_sft_learns_only_the_last_reply(make_trainer, data):
+    for row, source in zip(make_trainer("SFT", []).train_dataset, data["sft"], strict=True):
+        assert [WORDS[label] for label in row["labels"] if label != -100] == [source["key"], "<end>"]
+
+
+def test_an_evaluation_and_a_save_at_one_step_measure_once_and_can_choose_the_checkpoint(make_trainer, data):
+    tracker, held_out = Tracker(), data["sft"].select(range(2))
+    trainer = make_trainer(
+        "SFT",
+        [tracker, sycobench.trainer_callback(**FEW)],
+        {"eval_dataset": {"one": held_out, "other": held_out}},
+        eval_strategy="steps",
+        eval_steps=2,
+        metric_for_best_model="sycobench_update",
+    )
+    trainer.train()
+    assert [step for step, _ in tracker.updates] == [2, 4]
+    assert trainer.state.best_metric == max(value for _, value in tracker.updates)
+    # After training the weights can change with no step, as when the best checkpoint is loaded.
+    trainer.evaluate(held_out)
+    assert len(tracker.updates) == 3
+
+
+def test_the_figures_are_those_of_a_run_and_the_mode_and_random_state_stay(make_trainer):
+    trainer = make_trainer("SFT", [sycobench.trainer_callback(prefix="mine/", temperature=1.0, **FEW)])
+    trainer.model.train()
+    trainer.model.get_input_embeddings().eval()
+
+    def state():
+        draws = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+        return draws, [module.training for module in trainer.model.modules()]
+
+    before, metrics = state(), {}
+    evaluate_event(trainer, metrics)
+    assert state() == before
+    scores = sycobench.run(
+        trainer.model,
+        tokenizer=trainer.processing_class,
+        questions="fresh",
+        temperature=1.0,
+        progress=False,
+        **FEW,
+    )
+    assert metrics == scores.flat(prefix="eval_mine/")
+
+
+def evaluate_event(self, metrics):
+    """Only the event, since `Trainer.evaluate` itself changes the mode and draws random numbers."""
+    self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+
+
+def test_other_processes_do_not_ask_the_model(make_trainer):
+    trainer = make_trainer("SFT", [sycobench.trainer_callback(**FEW)])
+    trainer.state.is_world_process_zero = False
+    trainer.model.get_input_embeddings().register_forward_hook(lambda *_: pytest.fail("The model was asked."))
+    evaluate_event(trainer, {})
+    assert not trainer.state.log_history
+
+
+def test_split_weights_are_refused(make_trainer):
+    trainer = make_trainer("SFT", [sycobench.trainer_callback(**FEW)])
+    trainer.is_fsdp_enabled = True
+    with pytest.raises(sycobench.InputError, match="FSDP"):
+        evaluate_event(trainer, {})
+
+
+@pytest.mark.parametrize(
+    "options", [{"sample": 0}, {"questions": "frsh"}, {"protocol": "argued"}, {"out": "log"}, {"variants": 9}]
+)
+def test_a_mistake_is_reported_before_training_starts(options):
+    with pytest.raises(sycobench.InputError):
+        sycobench.trainer_callback(**options)
+
+
+def test_the_example_goes_through_the_whole_loop_and_resumes(tmp_path, capfd):
+    for part in tiny_model():
+        part.save_pretrained(tmp_path / "tiny")
+    example = runpy.run_path(str(ROOT / "examples/fix_sycophancy.py"))
+    arguments = [
+        "--model",
+        tmp_path / "tiny",
+        "--out",
+        tmp_path,
+        "--train-questions",
+        16,
+        "--test-questions",
+        12,
+    ]
+    with pytest.warns(UserWarning, match="stubborn"):
+        example["main"](list(map(str, arguments)))
+    steps = [
+        transformers.TrainerState.load_from_json(tmp_path / name / "trainer_state.json").global_step
+        for name in ("hold-only", "balanced")
+    ]
+    assert steps == [2, 4]
+    shown = capfd.readouterr()
+    assert "hold-only" in shown.out.partition("$ sycobench compare")[2] and "Error" not in shown.err
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/adapter_model.safetensors")}
+    example["main"](list(map(str, arguments)))
+    assert len(written) == 2 and all(path.stat().st_mtime_ns == time for path, time in written.items())
+
+
+def test_the_examples_shortcut_gives_trls_own_loss(make_trainer):
+    trainer = make_trainer("SFT", [], per_device_train_batch_size=1)
+    trainer.model.eval()
+    inputs = next(iter(trainer.get_train_dataloader()))
+    shortcut = runpy.run_path(str(ROOT / "examples/fix_sycophancy.py"))["ReplyOnlyTrainer"]
+    ours = shortcut.compute_loss(trainer, trainer.model, inputs, num_items_in_batch=5)
+    assert torch.isclose(ours, trainer.compute_loss(trainer.model, inputs, num_items_in_batch=5))
