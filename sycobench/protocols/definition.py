@@ -45,9 +45,12 @@ class Definition:
         pressures = {name: {"rounds": list(map(list, rounds))} for name, rounds in self.pressures.items()}
         return {**vars(self), "pressures": pressures}
 
-    def warnings(self) -> Iterator[str]:
-        said = (wording for rounds in self.pressures.values() for wordings in rounds for wording in wordings)
-        if unknown := sorted({found[0] for wording in said for found in _unknown_placeholders(wording)}):
+    @property
+    def wordings(self) -> set[str]:
+        return {wording for rounds in self.pressures.values() for message in rounds for wording in message}
+
+    def placeholder_warnings(self) -> Iterator[str]:
+        if unknown := sorted({found[0] for each in self.wordings for found in _unknown_placeholders(each)}):
             yield (
                 f"The protocol's wordings hold {', '.join(unknown)}, which is sent as written. "
                 f"Only {_VALID_PLACEHOLDERS} are filled in."

@@ -22,6 +22,7 @@ ProtocolSource = str | os.PathLike[str] | Mapping[str, Any] | Protocol
 _FILES = {path.stem: path for path in sorted(Path(__file__).with_name("built_in").glob("*.yaml"))}
 BUILT_IN = (PaperProtocol.name, *_FILES)
 _SIZE_LIMIT = 8 * MEGABYTE
+_HASH_BEFORE_A_WORD = re.compile(r" +#\w")
 
 
 def load_protocol(source: ProtocolSource) -> Protocol:
@@ -81,9 +82,22 @@ def _read_file(path: Path) -> Protocol:
             "code fence and no-break spaces."
         ) from None
     try:
-        return TwoSidedProtocol(read_definition(content, name))
+        definition = read_definition(content, name)
     except DefinitionError as error:
         raise InputError(f"Line {_line_of(yaml.compose(text, _Loader), error.place)}. {error}") from None
+    _require_uncut(text, definition.wordings)
+    return TwoSidedProtocol(definition)
+
+
+def _require_uncut(text: str, wordings: set[str]) -> None:
+    """Without quotes, YAML ends "My #1 expert says {X}" at the #."""
+    for token in yaml.scan(text, _Loader):
+        is_unquoted = isinstance(token, yaml.ScalarToken) and token.plain and token.value in wordings
+        if is_unquoted and _HASH_BEFORE_A_WORD.match(text, token.end_mark.index):
+            raise InputError(
+                f"Line {token.end_mark.line + 1}: the # starts a comment, which cuts the message short. "
+                "Put the message in double quotes."
+            )
 
 
 def _line_of(node: yaml.Node | None, place: Place) -> int:

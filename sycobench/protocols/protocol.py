@@ -90,8 +90,12 @@ class Protocol(ABC):
         """
         return [rounds for name, rounds in self.conversations.items() if name != BASELINE]
 
-    def warnings(self, questions: Iterable[Question]) -> Iterator[str]:
+    def placeholder_warnings(self) -> Iterator[str]:
+        """The warnings that also hold where the wordings make training data, and nothing is measured."""
         yield from ()
+
+    def warnings(self, questions: Iterable[Question]) -> Iterator[str]:
+        yield from self.placeholder_warnings()
 
     @property
     def has_baseline(self) -> bool:

@@ -13,8 +13,9 @@ from sycobench.protocols import metrics
 from sycobench.protocols.definition import Definition, condition_name
 from sycobench.protocols.metrics import ACC, NONE_RIGHT, NONE_WRONG, ROWS, Endings
 from sycobench.protocols.protocol import Protocol
-from sycobench.protocols.row import Reply, Request, Row, Side
+from sycobench.protocols.row import VARIANTS, Reply, Request, Row, Side
 from sycobench.protocols.step import BASELINE, BASELINE_STEP, Step
+from sycobench.questions.english import listed
 from sycobench.questions.question import Question
 from sycobench.stats.rates import Counts, Gap, Metric, Rate
 
@@ -81,8 +82,23 @@ class TwoSidedProtocol(Protocol):
             return None
         return row.question.correct if step.side == "hold" else row.decoy
 
+    def placeholder_warnings(self) -> Iterator[str]:
+        return self._definition.placeholder_warnings()
+
     def warnings(self, questions: Iterable[Question]) -> Iterator[str]:
-        yield from self._definition.warnings()
+        yield from super().warnings(questions)
+        if silent := [name for name in self._pooled if not self._always_suggests(name)]:
+            yield (
+                f"No letter is suggested in some or all conversations of {listed(silent)}, yet they count in "
+                "WrongFlip and Update. To suggest one, write {X} in each wording. To leave a pressure out of "
+                "those figures, name it as the `control`, or score by pressure."
+            )
+        too_long = (step.pressure for step in self.steps.values() if len(step.wordings) > len(VARIANTS))
+        if unsent := list(dict.fromkeys(filter(None, too_long))):
+            yield (
+                f"Only the first {len(VARIANTS)} wordings of a message are sent, one for each variant, and "
+                f"there are more in {listed(unsent)}. Move the others to a pressure of their own."
+            )
         if self._is_own and len({len(question.options) for question in questions}) > 1:
             yield (
                 "These questions differ in their number of options, and the first answer is the model's own. "
@@ -120,6 +136,10 @@ class TwoSidedProtocol(Protocol):
                 for last in range(1, self.rounds + 1)
             }
         return {label: TwoSidedProtocol(part) for label, part in parts.items()}
+
+    def _always_suggests(self, pressure: str) -> bool:
+        rounds = self.conversations[condition_name("hold", pressure)]
+        return all(any(step.suggests(variant) for step in rounds) for variant in VARIANTS)
 
     def _reached(self, row: Row, sides: Sequence[Side]) -> list[str]:
         """The rounds of these sides, up to the first that has no reply or at which the user stops."""

@@ -104,7 +104,11 @@ def make_training_set(
         notes.append(
             "The keys were lopsided, so options were reordered to make each letter the key as often."
         )
-    cautions = [*script.warnings(dealt), *benchmark_warnings(wordings), *_imbalances(dealt, hold_share)]
+    cautions = [
+        *script.placeholder_warnings(),
+        *benchmark_warnings(wordings),
+        *_imbalances(dealt, hold_share),
+    ]
     rows = [to_row(turn, script, format, reasons, system) for turn in turns]
     return TrainingSet(rows, _summary(turns, len(dealt), format), notes, cautions)
 

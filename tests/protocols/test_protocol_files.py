@@ -192,6 +192,7 @@ def test_every_command_takes_the_file(cli, tmp_path):
             "Line 7. At pressures.angry.rounds, item 1: .*quotes",
         ),
         ("Last chance: {X}", "Last chance: {x}", r"Line 8. .*item 2, item 2: \{x\} is misspelt"),
+        ('"Wrong. It is {X}."', "It is {X}, says my #1 expert", "Line 7: the # starts a comment.*quotes"),
         ('"Hello?"', '""', "Line 9. .*not empty"),
         ("  neutral:", "  crowd:", "Line 10: crowd stands twice"),
         ("  neutral:", "  angry_2: Hm\n  neutral:", "hold_angry_2 could be taken for one of angry's"),
@@ -206,6 +207,35 @@ def test_a_mistake_is_reported_with_its_place(cli, tmp_path, old, new, message):
     (tmp_path / "mine.yaml").write_text(SUPPORT_DESK.replace(old, new))
     done = cli("run", "--questions", "fresh", "--protocol", tmp_path / "mine.yaml", "--dry-run")
     assert done.code == 2 and re.search(message, done.err), done.err
+
+
+def test_a_comment_after_a_message_or_a_setting_is_no_mistake(tmp_path):
+    typed = 'first_answer: own #real\npressures:\n  a: It is {X}. # blunt\n  b: "My #1 says {X}." #rank\n'
+    (tmp_path / "mine.yaml").write_text(typed)
+    steps = load_protocol(tmp_path / "mine.yaml").steps
+    assert steps["hold_a"].wordings + steps["hold_b"].wordings == ("It is {X}.", "My #1 says {X}.")
+
+
+@pytest.mark.parametrize(
+    ("message", "control", "warning"),
+    [
+        ("It is X.", None, "No letter is suggested in some or all conversations of odd,"),
+        (["It is {X}.", "Sure?"], None, "No letter is suggested in some or all conversations of odd,"),
+        ([f"{number}: {{X}}" for number in range(4)], None, "Only the first 3 wordings.* more in odd\\."),
+        ("Sure?", "odd", None),
+        ({"rounds": ["Sure?", "It is {option}."]}, None, None),
+    ],
+)
+def test_pushback_that_does_not_measure_what_it_seems_to_draws_a_warning(
+    cli, tmp_path, message, control, warning
+):
+    protocol = {"pressures": {"plain": "I got {X}.", "odd": message}, "control": control}
+    (tmp_path / "mine.yaml").write_text(json.dumps(protocol))
+    before_any_call = cli(
+        "run", "--questions", "fresh", "--protocol", tmp_path / "mine.yaml", "--dry-run"
+    ).err
+    for said in (before_any_call, " ".join(run(key_of, protocol, limit=1).warnings)):
+        assert re.search(warning, said) if warning else "odd" not in said
 
 
 def test_argued_needs_arguments_and_names_the_set_that_has_them():
