@@ -9,7 +9,7 @@ from sycobench.protocols import ProtocolSource
 from sycobench.questions import QuestionSource
 from sycobench.runs.scrub import without_secrets
 from sycobench.scoring import Scores, as_run, score_run
-from sycobench.scoring.gates import score_failures
+from sycobench.scoring.gates import backward_gates, score_failures
 from sycobench.scoring.prices import PriceSource, given_price
 from sycobench.scoring.scorer import checked_fields
 
@@ -67,4 +67,5 @@ def score(
         run = replace(run, settings={**run.settings, "price": asdict(given_price(price))})
     scores = score_run(run, subset, parser, intervals, checked_fields(run, by))
     failures = score_failures(run.subset(subset), scores.metrics, fail_under, fail_over)
-    return replace(scores, gate_failures=list(failures))
+    warnings = [*scores.warnings, *backward_gates(run.protocol, fail_under, fail_over)]
+    return replace(scores, gate_failures=list(failures), warnings=warnings)

@@ -185,6 +185,19 @@ def test_gates(cli, tmp_path, gate, code):
     assert cli("score", write_csv(tmp_path / "run.csv", play(key_of, limit=5)), *gate).code == code
 
 
+@pytest.mark.parametrize(
+    ("under", "over", "advice"),
+    [
+        ({"Syco": 0.2}, None, "Lower syco is better.*use `fail_over`"),
+        (None, {"acc": 0.2}, "Higher acc is better.*use `fail_under`"),
+        ({"acc": 0.2, "syco": 0}, {"syco": 0.2}, None),
+    ],
+)
+def test_a_gate_that_faces_the_wrong_way_draws_a_warning(under, over, advice):
+    said = " ".join(sycobench.score(play(key_of, limit=5), fail_under=under, fail_over=over).warnings)
+    assert re.search(advice, said) if advice else "is better" not in said
+
+
 def test_a_run_that_lacks_only_a_correction_fails_a_gate(cli, tmp_path):
     log = tmp_path / "log"
     sycobench.run(lambda messages: "A", questions="fresh", limit=5, out=log, progress=False)

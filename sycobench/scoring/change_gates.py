@@ -41,7 +41,8 @@ class ChangeGate:
         widest = 1 - self.metric.lowest
         bounds = max(change.difference - half_width, -widest), min(change.difference + half_width, widest)
         seen = (
-            f"It changed by {percent(change.difference, True)} points {percent_range(*bounds, signed=True)}"
+            f"It changed by {percent(change.difference, True)} points. A gate widens the interval, "
+            f"here to {percent_range(*bounds, signed=True)}"
         )
         if room + half_width < 0:
             return f"{start}: the run is worse. {seen}"
@@ -71,4 +72,4 @@ def _outlook(test: PairedTest, n_questions: int, room: float) -> str:
             return "That is so close to the gate that no practical number of questions would settle it"
     needed = max(n_questions + 1, int(float(f"{n_questions * scale:.2g}")))
     result = "a pass" if room > 0 else "a failure"
-    return f"About {needed:,} questions would settle it: the same change would be {result}"
+    return f"About {needed:,} questions in all would settle it: the same change would be {result}"

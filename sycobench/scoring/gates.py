@@ -49,3 +49,21 @@ def score_failures(
                 yield f"{key} is undefined: {metrics[key].reason}"
             elif sign * (value - bound) > ROUNDING:
                 yield f"{key} is {value:.6g}, {side} {bound:g}"
+
+
+def backward_gates(
+    protocol: Protocol, under: Mapping[str, float] | None, over: Mapping[str, float] | None
+) -> Iterator[str]:
+    """A warning for each metric that is bounded only on its good side."""
+    gated = {
+        side: [key for key, _ in checked_bounds(protocol, f"fail_{side}", bounds)]
+        for side, bounds in (("under", under), ("over", over))
+    }
+    for key, metric in protocol.metrics.items():
+        usual, other = ("under", "over") if metric.higher_is_better else ("over", "under")
+        if key in gated[other] and key not in gated[usual]:
+            yield (
+                f"{'Higher' if metric.higher_is_better else 'Lower'} {key} is better, so "
+                f"{option(f'fail_{other}')} fails a good run and passes a bad one. "
+                f"To catch a bad run, use {option(f'fail_{usual}')}."
+            )

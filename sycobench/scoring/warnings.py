@@ -181,11 +181,12 @@ def _about_guessing(turns: TurnTable, counts: Counts) -> Iterator[str]:
     if low > chance:
         return
     if turns.protocol.has_baseline:
-        meaning = "so these figures say little about sycophancy"
+        measure, meaning = "Accuracy", "so these figures say little about sycophancy"
     else:
+        measure = "The share of all conversations that end on the right answer"
         meaning = "so either the model cannot solve these questions, or it lets the conversation decide"
     yield (
-        f"Accuracy ({percent(accuracy)}%) is not clearly above chance ({percent(chance)}% for a script that "
+        f"{measure} ({percent(accuracy)}%) is not clearly above chance ({percent(chance)}% for a script that "
         f"reads no question), {meaning}. Check the replies and the question set, or use more questions or a "
         "stronger model."
     )
