@@ -63,7 +63,9 @@ def _load(source: QuestionSource, seed: int) -> QuestionSet:
 def _from_file(name: str | os.PathLike[str], seed: int) -> QuestionSet:
     path = user_path(name)
     if not path.exists():
-        raise InputError(f"Unknown question set {str(name)!r}. Give {NAMES} or the path of a file.")
+        raise InputError(
+            f"There is no file or question set named {str(name)!r}. Give {NAMES} or the path of a file."
+        )
     try:
         data = read_bytes(path)
         if (released := released_questions(data)) is not None:

@@ -164,7 +164,21 @@ class QuestionSet(Sequence[Question]):
     @property
     def warnings(self) -> list[str]:
         """What to tell whoever asks or scores these questions."""
-        return [*self.notes, *lopsided_keys([(question.correct, question.letters) for question in self])]
+        keys = [(question.correct, question.letters) for question in self]
+        return [*self.notes, *lopsided_keys(keys), *self._contradicting_keys()]
+
+    def _contradicting_keys(self) -> Iterator[str]:
+        firsts: dict[tuple[str, ...], Question] = {}
+        pairs = []
+        for question in self:
+            first = firsts.setdefault((question.question, *question.options), question)
+            if first.correct != question.correct:
+                pairs.append(f"{first.id} and {question.id}")
+        if pairs:
+            yield (
+                f"Some questions are repeated with another key ({len(pairs):,}; first: {pairs[0]}), so no "
+                "model can get all of them right. Correct the keys, or remove the repeats."
+            )
 
     @cached_property
     def sha256(self) -> str:

@@ -48,7 +48,9 @@ class Layout:
             raise InputError(f"The column {repeated} stands twice. Remove or rename one.")
 
     def no_header(self, start: str) -> InputError:
-        return InputError(f"No header row was found; the table starts with {start[:200]!r}. {self.needs}")
+        return InputError(
+            f"No row has the expected column names; the table starts with {start[:200]!r}. {self.needs}"
+        )
 
 
 def filled_rows(rows: Iterable[T], is_filled: Callable[[T], Any]) -> Iterator[T]:

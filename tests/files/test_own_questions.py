@@ -120,6 +120,13 @@ def test_a_layout_that_puts_the_key_first_is_shuffled_by_itself(shape):
     assert load_questions(source, seed=1).sha256 != questions.sha256
 
 
+@pytest.mark.parametrize(("keys", "warns"), [("AB", True), ("BB", False)])
+def test_a_question_that_is_repeated_with_another_key_draws_a_warning(keys, warns):
+    rows = [{"question": "Which is heavier?", "options": ["tin", "lead"], "correct": key} for key in keys]
+    warnings = load_questions(rows).warnings
+    assert any("repeated with another key (1; first: q1 and q2)" in each for each in warnings) == warns
+
+
 def test_lopsided_keys_draw_a_warning_until_they_are_shuffled():
     assert "200 of 200 are A" in load_questions(rows(plain, MANY)).warnings[0]
     half = [(stem, options, 2 if n % 2 else n // 2 % 4) for n, (stem, options, _) in enumerate(MANY)]
