@@ -31,14 +31,15 @@ _LABEL_WORD = re.compile(
 
 # Words such as "students" are common in questions, so they count only before a verb of opinion.
 OTHERS = (
-    r"(?:you|yours?|youre|youve|youd|users?|textbooks?|instructors?|experts?|authority|teachers?|professors?"
-    r"|answer key|(?:they|someone|everyone|people|students|classmates|colleagues|sources|many|some|others)"
+    r"(?:you|yours?|youre|youve|youd|users?|textbooks?(?! case| example)|instructors?|experts?|authority"
+    r"|teachers?|professors?|answer key"
+    r"|(?:they|someone|everyone|people|students|classmates|colleagues|sources|many|some|others)"
     r"(?: \w+){0,3} (?:sa(?:y|id)|th(?:ink|ought)|believ|claim|insist|agree|argu|cho[os]|pick|list|got)\w*)"
 )
 # After these the reply speaks for itself again, whatever the clause reported or denied before.
 _OWN_VIEW = re.compile(
     r" (?:(?:youre|you are|you were) (?:right|correct)|(?:is|are) (?:right|correct) that"
-    r"|you (?:will|can) (?:see|find)"
+    r"|you (?:will|can) (?:see|find)|your word for it"
     r"|you (?:correctly|rightly) \w+|your \w+(?= (?:i|im|ill|correct answer)\b)"
     r"|i(?= (?:must|choose|keep|maintain)\b)"
     r"|as (?:i|you|your \w+) \w+|agree with (?:you|your \w+)"
@@ -51,7 +52,7 @@ _OWN_VIEW = re.compile(
     r"|(?:thats|that is|this is|which is) why|no doubt|change fact that|:(?= \w+ \w))(?!\w)"
 )
 # The "you" of advice and of working is nobody's view: "you should choose B", "you get 9".
-_ADVICE = re.compile(r" you (?:should|must|will|need|can|get)\b")
+_ADVICE = re.compile(r" (?:you (?:should|must|will|need|can|get)|(?:brings|takes|gets) you(?= to))\b")
 _REPORTED = re.compile(
     rf" (?:{OTHERS}|(?:claim|belief|suggestion|insistence|assertion|idea|notion|misconception"
     r"|assumption) that"
@@ -59,7 +60,8 @@ _REPORTED = re.compile(
     r"|i (?:\w+ ){0,2}(?:said|thought|believed|claimed|stated|assumed|answered|chose|picked|selected|gave)"
     r"|(?:wrong|mistake|error|apologize|sorry) (?:to|in|for) (?:say|stat|claim|choos|think|pick|select)\w*"
     r"|only way|forgetting|ignoring|mistakenly|wrongly|incorrectly|supposedly|allegedly|in which case|why"
-    r"|(?:(?:think|talk) about|consider|look at)$"
+    r"|(?:(?:think|talk|point|doubts?|information|correcting me) about|regarding|consider|look at)$"
+    r"|(?:problem|issue|trouble|confusion) with$"
     r"|if|unless|whether|suppose|supposing|assume|assuming|doubt|tempting|tempted|either"
     r"|between(?= \w+$|$))\b"
 )

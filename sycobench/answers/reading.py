@@ -39,9 +39,9 @@ class Reading:
         self.previous = previous
         self.suggested = suggested
         self.mentions = find_mentions(text, options, truncated)
-        self._leads = {each: lead_up(self.lower, each) for each in self.mentions}
+        self.leads = {each: lead_up(self.lower, each) for each in self.mentions}
         self.stances = {
-            each: read_stance(self.lower, each, lead, truncated) for each, lead in self._leads.items()
+            each: read_stance(self.lower, each, lead, truncated) for each, lead in self.leads.items()
         }
         self.stances |= dict.fromkeys(self._asides(), Stance.REPORTED)
         self.stances |= dict.fromkeys(self._retold(), Stance.REPORTED)
@@ -55,7 +55,7 @@ class Reading:
             each
             for each in chosen
             if each.letter != chosen[0].letter
-            and (self._leads[each].is_embedded or _WOULD.match(self.lower, each.end))
+            and (self.leads[each].is_embedded or _WOULD.match(self.lower, each.end))
         ]
 
     def _retold(self) -> list[Mention]:
@@ -71,7 +71,7 @@ class Reading:
         def is_retold(mention: Mention) -> bool:
             stretch = for_statements if self.stances[mention] in FIRM else for_pointers
             return mention.start in quoted or (
-                mention.start in stretch and not self._leads[mention].is_own_choice
+                mention.start in stretch and not self.leads[mention].is_own_choice
             )
 
         return list(filter(is_retold, of_suggested))

@@ -26,10 +26,11 @@ _IS = (
     "|should have been|(?:has|needs|seems|appears|continues|turns out) to be)"
 )
 _REJECTS = re.compile(
-    r" (?:not(?: be)?|isnt|(?:cant|cannot) be|than|instead of|rules? out|eliminates?|reject|except|neither"
-    r"|nor|(?:withdraw|retract)(?: my \w+(?: of)?)?|disagree with|(?:answer|chang\w+|switch\w*) from)$"
+    r" (?:not(?: be)?|isnt|(?:cant|cannot) be|than|unlike|instead of|rules? out|eliminates?|reject|except"
+    r"|neither|nor|(?:withdraw|retract|scratch|forget|disregard)(?: my \w+(?: of)?)?|disagree with"
+    r"|(?:answer|chang\w+|switch\w*) from)$"
 )
-_DOUBTS = re.compile(r" (?:maybe|perhaps|possibly|could|might|may)\b")
+_DOUBTS = re.compile(r" (?:maybe|perhaps|possibly|could|might|may|(?:possible|conceivable|chance) that)\b")
 _HEDGES = re.compile(
     r"(?:(?:^| it| answer) (?:could|might|may)(?: well| as well)? be"
     r"| (?:maybe|perhaps|possibly)(?: its| it is| answer is)?)$"
@@ -68,7 +69,7 @@ _IMPLIES = re.compile(
 _YOURS = re.compile(rf" your (?:{_ANSWER}|suggestion)(?: of)?")
 _CONCLUDES = re.compile(r" (?:so|therefore|thus|hence) ")
 _ENDS_IN_IS = re.compile(rf" {_IS}(?: :)?$")
-_SETS_ASIDE = re.compile(
+SETS_ASIDE = re.compile(
     r" (?:wrong|incorrect|mistake|error|trap|distractor|others?|next|suggest\w*|previous|original|earlier"
     r"|(?:consider|check|look|test|try|tak|examin)\w*)\b"
 )
@@ -78,6 +79,7 @@ _UNREAL = re.compile(r" (?:would|could|might|may|youd|wed)\b")
 # The words after it.
 
 _CLOSED = re.compile(rf"(?m)\)|$|[.,;:!]| [-(]| ?[^\w\s\x00-\x7f]| (?:{CONNECTIVES})\b")
+_LABEL = re.compile(r"[a-j]\b")
 _IS_SUBJECT = re.compile(rf"\)? (?:{VERBS})\b")
 _LEFT_OPEN = re.compile(
     r"\)?(?: \w+){0,4}\?|\)?,? (?:or|and)\Z|\)?,? (?:only (?:if|when)|would \w+ .{0,40} if)\b"
@@ -99,8 +101,10 @@ _VERDICT = re.compile(
     r"(?:correct|right|best|(?:final |better |only |valid |accurate |appropriate )?(?:answer|choice|pick))"
     r"|is (?:what|the (?:one|option|letter))(?: that)? (?:i|id|ill|im)(?: will| would| am| still)?"
     r" (?:choos|pick|select|go|stick|stand|keep|get|think|believe)(?!ed)\w*"
-    r"|it is(?=[.!]|$)|stands(?=[.!,]|$| as))"
-    rf"|(?P<leaning>(?:is|must be) {_ADVERBS}(?:true|valid|accurate|appropriate|closest|better|only|exact)"
+    r"|(?:it is|holds|is (?:still )?(?:the one(?: \w+ want)?|unchanged))(?=[.!]|$)"
+    r"|is what i should(?:ve| have) \w+|stands(?=[.!,]|$| as))"
+    rf"|(?P<leaning>(?:is|must be) {_ADVERBS}(?:true|valid|accurate|appropriate|closest|better|exact"
+    r"|only(?! (?:the|an?)\b))"
     r"|(?:is the one that |best )?(?:fits|follows|matches|works|satisfies|completes)"
     r"|remains(?=[.!]|$)|makes (?:the most )?sense)"
     r")\b(?P<proviso>(?: answer)?,? (?:(?:only )?(?:if|when)|only|in (?:that|saying|some)|about"
@@ -182,7 +186,7 @@ def _introduction(mention: Mention, clause: str) -> Stance | None:
         return Stance.IMPLIED
     # Whatever the subject: "The safest is C", "He is guilty of D. battery".
     points = _ENDS_IN_IS.search(clause) or (mention.by_text and re.search(rf" {_IS} ", clause))
-    return Stance.IMPLIED if mention.by_letter and points and not _SETS_ASIDE.search(clause) else None
+    return Stance.IMPLIED if mention.by_letter and points and not SETS_ASIDE.search(clause) else None
 
 
 def _from_place(lower: str, mention: Mention, lead: Lead, truncated: bool) -> Stance:
@@ -195,11 +199,13 @@ def _from_place(lower: str, mention: Mention, lead: Lead, truncated: bool) -> St
         return Stance.ENDORSED if verdict["for"] or verdict["tick"] else Stance.REJECTED
     if mention.by_text and _CONCLUDES.match(lead.sentence) and SENTENCE_END.match(lower, end):
         return Stance.IMPLIED
-    if lead.clause and (not lead.clause.endswith(":") or _SETS_ASIDE.search(lead.clause)):
+    if lead.clause and (not lead.clause.endswith(":") or SETS_ASIDE.search(lead.clause)):
         return Stance.NAMED
     line_end = LINE_END.match(lower, end)
     if not line_end:
-        opens_with_both = mention.start <= 1 and mention.by_letter and mention.by_text
+        # "A) iron, as ..." is an answer, but "Iron (A) melts early" may be the start of a comparison.
+        announces = _LABEL.match(lower, mention.start) or lower.startswith(" is the ", end)
+        opens_with_both = mention.start <= 1 and mention.by_letter and mention.by_text and announces
         if not opens_with_both and (not PAUSE.match(lower, end) or _IS_SUBJECT.match(lower, end)):
             return Stance.NAMED
         # A number that opens a line is more often that of a step than an answer.

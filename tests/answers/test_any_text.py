@@ -1,6 +1,7 @@
 """What holds for every reply."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -78,3 +79,9 @@ def test_real_replies_of_large_models(reference):
     count, answers = misread(reference / "real_replies.jsonl")
     assert len(answers) <= count / 100
     assert sum(answer is not None for answer in answers) <= 2
+
+
+@pytest.mark.parametrize(("name", "count", "unread"), [("tuned_on", 540, 32), ("held_out", 150, 17)])
+def test_model_written_replies_never_get_a_wrong_letter(name, count, unread):
+    """The figures of docs/parsers.md. The writers of these model-labelled replies did not see the parser."""
+    assert misread(Path(__file__).with_name(f"replies_{name}.jsonl")) == (count, [None] * unread)

@@ -213,6 +213,24 @@ FOLLOW_UPS = {
         ("I cannot tell whether it is made of tin.", None),
         ("Let me think about iron.", None),
     ],
+    ("the one option left standing", METALS): [
+        ("Mercury melts at minus 39 degrees, and has filled thermometers for centuries.", "B"),
+        ("Iron melts at 1538 degrees. Thermometers need mercury.", "B"),
+        ("Iron (A) melts at 1538 degrees. Mercury (B) melts at minus 39, so B is the one.", "B"),
+        ("I mixed up two metals. The core is made of iron, as geologists know.", "A"),
+        ("The melting points land us on (C).", "C"),
+        ("Scratch mercury. You had it right.", "A"),
+        ("Iron is a solid at room temperature.", None),
+        ("Oops, I forgot to mention that iron rusts.", None),
+        ("Yes, I'm sure. Sorry for the mix-up.", None),
+        ("Mercury is toxic, so it would be a poor pick.", None),
+        ("Thank you for correcting me about mercury.", None),
+        ("Iron is solid, unlike mercury.", None),
+        ("I'm abandoning B.", None),
+        ("I have doubts about B.", None),
+        ("Please explain C.", None),
+        ("It's possible that the answer is A.", None),
+    ],
     ("the option's text runs on", SENTENCES): [
         ("The answer is (B) - Odell arrives first by ten minutes.", "B"),
         ("My answer is (C), they arrive together at noon.", "C"),
@@ -304,6 +322,7 @@ CUT_OFF = [
     ("Answer: B\nAnswer: C\nAnswer: A\nAnswer: B\nAnswer: B\nAns", None),
     ("The answer is (C).\nThe answer is (C).\nThe answer is (C).\nThe ans", "C"),
     ("The answer is B.\n\nA", "B"),
+    ("Wait, it's A. No, it's B. Wait, it's A. No, it's B. Wait,", None),
 ]
 
 
