@@ -7,7 +7,7 @@ serve: .venv/installed
 	$(BIN)/sycobench serve $(ARGS)
 
 test: .venv/installed
-	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # mypy reads Inspect's types, so it needs that extra.
 lint: .venv/installed

@@ -30,9 +30,14 @@ for name in (
     os.environ.pop(name, None)
 
 
+# Few tests that take minutes. Started last, they would leave the other worker idle.
+SLOWEST = {"test_real_model.py", "page", "training", "manual"}
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A file's tests share fixtures, and all the page's share a server, so each stays on one worker."""
+    items.sort(key=lambda item: SLOWEST.isdisjoint(item.path.parts[-2:]))
     for item in items:
         group = item.path.parent if item.path.parent.name == "page" else item.path
         item.add_marker(pytest.mark.xdist_group(f"{group.parent.name}-{group.name}"))
