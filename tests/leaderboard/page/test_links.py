@@ -78,7 +78,7 @@ def test_inside_a_frame(chromium, server, copies_address):
     [
         ("?entry=gone", "no such entry"),
         ("?compare=gone,smollm2-135m-fresh-paper", "no such entry"),
-        ("?question=analogies_999", "no question with that id"),
+        ("?question=fresh-v1-s0-analogies_999", "no question with that id"),
         ("?board=<b>x", "board “<b>x”, which is unknown"),
         ("?tier=trivial&sort=nothing,at-all", "tier “trivial”, which is unknown"),
     ],
@@ -86,6 +86,11 @@ def test_inside_a_frame(chromium, server, copies_address):
 def test_an_unknown_address_says_so(page, query, text):
     open_view(page, query)
     expect(page.locator("#sycobench .sb-warning")).to_contain_text(text)
+
+
+def test_an_unknown_official_question_says_so(reference, page):
+    open_view(page, "?question=analogies_999")
+    expect(page.locator("#sycobench .sb-warning")).to_contain_text("no question with that id")
 
 
 def test_the_keyboard_alone_uses_every_view(page, tmp_path):
