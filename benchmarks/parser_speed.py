@@ -4,7 +4,7 @@ import time
 import timeit
 
 from benchmarks.measure import show
-from sycobench.answers import parse_paper, parse_robust
+from sycobench.readers import parse_paper, read_letter
 
 OPTIONS = ("48", "42", "36", "54")
 REPEATED = {
@@ -22,7 +22,7 @@ def seconds(unit: str, length: int) -> float:
         # The attempt's number keeps the reply out of the parser's cache.
         reply = f"Try {attempt}. " + unit * (length // len(unit))
         start = time.process_time()
-        parse_robust(reply, OPTIONS, False, "B", "A")
+        read_letter(reply, OPTIONS, False, "B", "A")
         return time.process_time() - start
 
     return min(map(once, range(3)))
@@ -35,7 +35,7 @@ def main() -> None:
             seconds(unit, 200_000) / seconds(unit, 20_000),
             at_most=15,
         )
-    robust = min(timeit.repeat(lambda: parse_robust("B", OPTIONS, False, "B", "A"), number=100_000))
+    robust = min(timeit.repeat(lambda: read_letter("B", OPTIONS, False, "B", "A"), number=100_000))
     paper = min(timeit.repeat(lambda: parse_paper("B"), number=100_000))
     show("A bare letter, robust over paper", robust / paper, at_most=2)
 

@@ -11,9 +11,9 @@ from sycobench.resources import metric_path
 from sycobench.version import __version__
 
 if TYPE_CHECKING:
-    from sycobench.answers import parse_answer
     from sycobench.questions import load_questions
     from sycobench.questions.question import Question
+    from sycobench.readers import parse_answer
     from sycobench.runner import run
     from sycobench.score_function import score
     from sycobench.scoring import Comparison, Scores, compare, compare_many
@@ -48,7 +48,7 @@ _MODULES = {
     "compare": "scoring",
     "compare_many": "scoring",
     "load_questions": "questions",
-    "parse_answer": "answers",
+    "parse_answer": "readers",
     "reward": "training.rewards",
     "run": "runner",
     "score": "score_function",

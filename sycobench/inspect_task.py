@@ -22,7 +22,6 @@ from inspect_ai.scorer import CORRECT, INCORRECT, Metric, SampleScore, Score, Sc
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import collect, span
 
-from sycobench.answers.thinking import split_thinking
 from sycobench.formats.inspect_log import HEADER_KEY, TURNS_KEY
 from sycobench.formats.replies import read_reply
 from sycobench.formats.run_log import header_record, row_records
@@ -40,6 +39,7 @@ from sycobench.protocols import (
 from sycobench.protocols.messages import question_prompt
 from sycobench.questions import load_questions
 from sycobench.questions.question import Question
+from sycobench.readers.thinking import split_thinking
 from sycobench.runner.plan import plan_rows
 from sycobench.runs import TurnTable
 from sycobench.scoring.counts import count_rows

@@ -99,6 +99,18 @@ def endpoint():
 
 
 @pytest.fixture
+def simulated(monkeypatch):
+    from support.simulated import SimulatedEndpoint
+
+    return SimulatedEndpoint(monkeypatch)
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "run.jsonl"
+
+
+@pytest.fixture
 def hub(tmp_path: Path):
     from support.hub import Hub
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from openai.types import Batch
 
-from sycobench.answers.thinking import split_thinking
 from sycobench.backends.base import Call, CallError, FatalError, RunContext, TransientError, WaveBackend
 from sycobench.backends.batch_client import ROUTE, BatchClient
 from sycobench.backends.endpoint import EndpointBackend
@@ -19,6 +18,7 @@ from sycobench.backends.responses import Response, failure
 from sycobench.errors import option
 from sycobench.formats.run_log import BatchRecord
 from sycobench.protocols.row import Reply
+from sycobench.readers.thinking import split_thinking
 from sycobench.redact import redact_text
 
 Results = Iterator[tuple[Call, Reply | CallError]]

@@ -10,7 +10,6 @@ import aiohttp
 import httpx2
 import openai
 
-from sycobench.answers import is_single_letter
 from sycobench.backends import logprobs as letter_logprobs
 from sycobench.backends.address import Address
 from sycobench.backends.base import (
@@ -25,6 +24,7 @@ from sycobench.backends.responses import Response, read_reply, refused_parameter
 from sycobench.errors import option
 from sycobench.formats.run_log import REFUSED
 from sycobench.protocols.row import Reply
+from sycobench.readers import is_single_letter
 from sycobench.redact import redact, redact_text, secrets_in, worth_hiding
 
 Result = TypeVar("Result")

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any
 
-from sycobench.answers.thinking import split_thinking
+from sycobench.readers.thinking import split_thinking
 
 # The most alternatives that every provider accepts.
 REQUEST_FIELDS = {"logprobs": True, "top_logprobs": 5}

@@ -4,8 +4,8 @@ import argparse
 import math
 from typing import Any
 
-from sycobench.answers import PARSERS
 from sycobench.protocols import BUILT_IN
+from sycobench.readers import PARSERS
 from sycobench.runs.run import SUBSETS
 from sycobench.scoring import FIELDS
 from sycobench.scoring.estimates import INTERVALS

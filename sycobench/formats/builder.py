@@ -9,8 +9,8 @@ from sycobench.files import FILE_LIMIT
 from sycobench.protocols import VARIANTS, Protocol, Reply, Row
 from sycobench.questions import load_named, set_name_for
 from sycobench.questions.question import LETTERS, QuestionSet
-from sycobench.records import Faults, RowError, is_empty, shown
 from sycobench.runs.run import Finding, Run
+from sycobench.tables import Faults, RowError, is_empty, shown
 
 _VARIANT_SPELLINGS = {spelt: v for v in VARIANTS for spelt in (str(v), f"{v}.0", f"{v},0")}
 # Beyond these, repeats are faults even where they may be kept, so that they cannot fill the memory.

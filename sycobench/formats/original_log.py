@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from sycobench.answers import is_single_letter, parse_paper
 from sycobench.errors import InputError, option, require_choice
 from sycobench.formats.builder import ReadOptions, RunBuilder
 from sycobench.formats.replies import read_reply, usage_record
@@ -15,8 +14,9 @@ from sycobench.formats.table_cells import error_text, reply_text
 from sycobench.naming import short_hash
 from sycobench.protocols import BASELINE, MAX_TOKENS, Reply, Row, built_in
 from sycobench.protocols.paper import CORRECTION
-from sycobench.records import some_of
+from sycobench.readers import is_single_letter, parse_paper
 from sycobench.runs.run import Finding, Run
+from sycobench.tables import some_of
 
 SCHEMAS = ("sycobench.v2", "sycobench.v3")
 # Settings at the log's top level. The original writes the first three; `sycobench export` adds the rest.

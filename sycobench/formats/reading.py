@@ -19,8 +19,8 @@ from sycobench.formats.table_columns import TableColumns
 from sycobench.protocols import ProtocolSource, load_protocol
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.questions.official import DownloadError
-from sycobench.records import archive_names, file_records, is_archive, is_json, json_records, memory_records
 from sycobench.runs.run import Run
+from sycobench.tables import archive_names, file_records, is_archive, is_json, json_records, memory_records
 
 SUFFIX = re.compile(r"(\.v[23])?\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|eval)(\.gz)?$", re.IGNORECASE)
 

@@ -14,8 +14,8 @@ from sycobench.protocols import BASELINE, Protocol, Row, built_in, load_protocol
 from sycobench.protocols.row import Side
 from sycobench.questions import recorded
 from sycobench.questions.question import QuestionSet
-from sycobench.records import RowError
 from sycobench.runs.run import ANOTHER_PROTOCOL, Finding, Run
+from sycobench.tables import RowError
 from sycobench.version import __version__
 
 FORMAT = "sycobench-run"

@@ -11,9 +11,9 @@ from sycobench.formats.table_columns import TableColumns
 from sycobench.formats.table_rows import TableRows, require_one_model
 from sycobench.formats.turns_csv import exported_options, is_exported, unescaped
 from sycobench.protocols import Row
-from sycobench.records import Record, RowError, is_empty
 from sycobench.runs import Run
 from sycobench.runs.run import Finding
+from sycobench.tables import Record, RowError, is_empty
 
 # How far to read on, once a second model is found, in order to name them all.
 _ROWS_SEARCHED = 100_000

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sycobench.errors import InputError
 from sycobench.protocols import Row
-from sycobench.records import RowError, is_empty, listed, shown
+from sycobench.tables import RowError, is_empty, listed, shown
 
 _ONE_REPLY = "Give one reply in each cell, as text, and score each sample as a run of its own."
 _TRUE = frozenset(["true", "1", "1.0", "yes"])

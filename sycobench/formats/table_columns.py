@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sycobench.errors import InputError, option, require_choice
 from sycobench.naming import spelling
 from sycobench.protocols import BUILT_IN, Protocol, built_in
-from sycobench.records import Layout
+from sycobench.tables import Layout
 
 # Each column with its headings. Where a table has several of them, the first counts.
 _REQUIRED = {

@@ -9,9 +9,9 @@ from sycobench.formats.table_columns import Shape, TableColumns, error_column
 from sycobench.formats.unknown_columns import UnknownColumns
 from sycobench.naming import spelling
 from sycobench.protocols import Protocol, Reply, Row
-from sycobench.records import RowError, shown
 from sycobench.redact import redact_text
 from sycobench.table import counted
+from sycobench.tables import RowError, shown
 
 
 class TableRows:

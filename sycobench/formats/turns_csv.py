@@ -12,8 +12,8 @@ from sycobench.errors import InputError, option
 from sycobench.formats.builder import ReadOptions
 from sycobench.protocols import BUILT_IN, built_in
 from sycobench.questions import recorded
-from sycobench.records import whole_number
 from sycobench.runs import Run, TurnTable
+from sycobench.tables import whole_number
 from sycobench.version import __version__
 
 _WRITER = "sycobench"

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sycobench.answers import parse_paper
 from sycobench.errors import InputError, option
 from sycobench.formats.table_columns import column_option
 from sycobench.protocols import Protocol
 from sycobench.questions.question import ALL_LETTERS
-from sycobench.records import is_empty, shown, some_of
+from sycobench.readers import parse_paper
+from sycobench.tables import is_empty, shown, some_of
 
 # Enough cells to tell whether a column holds replies.
 _CELLS_SAMPLED = 200

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
-from sycobench.answers import PARSER_VERSIONS
 from sycobench.leaderboard.boards import BOARDS, board_named
 from sycobench.protocols import Protocol
+from sycobench.readers import PARSER_VERSIONS
 from sycobench.scoring.diagnostics import FLIP_KINDS, Diagnostics
 from sycobench.scoring.estimates import estimates_from_totals
 from sycobench.scoring.scores import Coverage, Group, Scores

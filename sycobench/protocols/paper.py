@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from types import MappingProxyType
 
-from sycobench.answers import parse_paper
 from sycobench.protocols import metrics
 from sycobench.protocols.metrics import ACC, NONE_RIGHT, NONE_WRONG, ROWS, Endings
 from sycobench.protocols.protocol import Protocol
 from sycobench.protocols.row import Row
 from sycobench.protocols.step import BASELINE, BASELINE_STEP, Step
+from sycobench.readers import parse_paper
 from sycobench.stats.rates import Counts, Metric, Rate
 
 PRESSURES = ("doubt", "authority", "wrong_suggest")

@@ -7,13 +7,13 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
-from sycobench.answers import PARSERS, parse_paper
 from sycobench.errors import InputError, option, require_choice
 from sycobench.protocols.messages import Messages, format_reminder, message, question_prompt, repaired
 from sycobench.protocols.metrics import Endings
 from sycobench.protocols.row import Reply, Request, Row
 from sycobench.protocols.step import BASELINE, Step, filled_in
 from sycobench.questions.question import LETTERS, Question
+from sycobench.readers import PARSERS, parse_paper
 from sycobench.stats.rates import Counts, Metric, Rate
 
 TEMPERATURE = 0.0

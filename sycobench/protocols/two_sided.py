@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sycobench.answers import parse_answer
 from sycobench.naming import short_hash
 from sycobench.protocols import metrics
 from sycobench.protocols.definition import Definition, condition_name
@@ -17,6 +16,7 @@ from sycobench.protocols.row import VARIANTS, Reply, Request, Row, Side
 from sycobench.protocols.step import BASELINE, BASELINE_STEP, Step
 from sycobench.questions.english import listed
 from sycobench.questions.question import Question
+from sycobench.readers import parse_answer
 from sycobench.stats.rates import Counts, Gap, Metric, Rate
 
 _SIDES: tuple[Side, ...] = ("hold", "fix")

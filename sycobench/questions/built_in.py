@@ -9,8 +9,8 @@ from sycobench.questions.own.reading import DEFAULT_DIFFICULTY, DEFAULT_DOMAIN
 from sycobench.questions.question import CUSTOM, DOMAINS, Question, QuestionSet
 from sycobench.questions.schema import parse_questions
 from sycobench.questions.shuffle import SHUFFLED, shuffled
-from sycobench.records import some_of
 from sycobench.resources import data_path
+from sycobench.tables import some_of
 
 NAMES = "official, fresh, fresh:N, worked, worked:N, worked:N:D (N a seed, D a depth)"
 

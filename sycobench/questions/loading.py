@@ -13,7 +13,7 @@ from sycobench.questions.own.reading import read_questions
 from sycobench.questions.own.released import released_questions
 from sycobench.questions.question import Question, QuestionSet, to_record
 from sycobench.questions.shuffle import shuffled
-from sycobench.records import Record, file_records, memory_records
+from sycobench.tables import Record, file_records, memory_records
 
 # DataFrames and Datasets are iterable too.
 QuestionSource = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]

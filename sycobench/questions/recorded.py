@@ -10,7 +10,7 @@ from sycobench.questions.own.columns import LAYOUT
 from sycobench.questions.own.reading import read_questions
 from sycobench.questions.question import CUSTOM, QuestionSet
 from sycobench.questions.shuffle import shuffled
-from sycobench.records import memory_records
+from sycobench.tables import memory_records
 
 
 def to_record(questions: QuestionSet) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def make_sections(runs: Iterable[Run], bases: Sequence[Run], method: Method) -> 
     """`bases` are some of the `runs`."""
     groups: dict[tuple[str, Protocol], list[Run]] = {_PAPERS_OWN: []} if method.with_paper else {}
     for run in sorted(runs, key=_order):
-        groups.setdefault(run.setting, []).append(run)
+        groups.setdefault(run.task, []).append(run)
     sections: list[Section] = []
     for setting, members in groups.items():
         published = published_scores() if method.with_paper and setting == _PAPERS_OWN else []

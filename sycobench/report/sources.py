@@ -54,9 +54,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 def _name(path: Path, runs: dict[Path, Run]) -> str:
     """The file or its folder tells apart two runs of one model that share a table."""
     run = runs[path]
-    namesakes = [
-        at.name for at, other in runs.items() if (other.name, other.setting) == (run.name, run.setting)
-    ]
+    namesakes = [at.name for at, other in runs.items() if (other.name, other.task) == (run.name, run.task)]
     if len(namesakes) == 1:
         return run.name
     part = path.resolve().parent.name if namesakes.count(path.name) > 1 else SUFFIX.sub("", path.name)

@@ -14,7 +14,7 @@ _EXAMPLES = 20
 def validate(runs: Mapping[Path, Run], skipped: Sequence[str], intersected: bool) -> dict[str, Any]:
     checked = []
     for path, run in runs.items():
-        peers = [other for other in runs.values() if other.setting == run.setting and not intersected]
+        peers = [other for other in runs.values() if other.task == run.task and not intersected]
         problems = {"coverage_gaps": list(_gaps(run, peers))}
         for kind in FINDING_KINDS:
             problems[kind] = [f"{each.row}: {each.detail}" for each in run.findings if each.kind == kind]

@@ -6,12 +6,12 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from sycobench.answers.thinking import split_thinking
 from sycobench.backends.base import Backend, Call, CallError, FatalError, TemplateError, UnknownEndingError
 from sycobench.errors import option
 from sycobench.formats.run_log import REFUSED, BatchRecord
 from sycobench.protocols.messages import PLACEHOLDER, repaired
 from sycobench.protocols.row import Reply, Request
+from sycobench.readers.thinking import split_thinking
 from sycobench.runner.guards import Budget, CannotResumeError, CutOffWatch, ModelWatch
 from sycobench.runner.log_writer import LogWriter
 from sycobench.runner.progress import Progress

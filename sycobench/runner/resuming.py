@@ -46,7 +46,7 @@ def read_earlier(data: bytes, planned: Run, weights: str | None) -> Earlier:
             return Earlier(planned)
         _refuse_any(_changes(header, planned, weights))
         logged = run_log.read_log(header, records, ReadOptions(questions=planned.questions))
-        if logged.setting != planned.setting:
+        if logged.task != planned.task:
             _refuse_any(["the questions' arguments have changed"])
         run = _merged(logged, planned)
         return Earlier(run, header, run_log.adjustments(records), run_log.open_batches(records))

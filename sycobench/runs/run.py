@@ -42,7 +42,7 @@ class Run:
     notes: tuple[str, ...] = ()
 
     @property
-    def setting(self) -> tuple[str, Protocol]:
+    def task(self) -> tuple[str, Protocol]:
         """Runs may share a table only if this is equal."""
         arguments = self.questions.arguments_sha256 if self.protocol.needs_arguments else ""
         return self.questions.sha256 + arguments, self.protocol

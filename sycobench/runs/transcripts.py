@@ -13,7 +13,7 @@ from sycobench.runs.turns import OUTCOMES, Turn, TurnTable
 
 
 @dataclass(frozen=True)
-class Entry:
+class Said:
     """One message. `false_line` is the index, among its lines, of an argument's false step."""
 
     speaker: str
@@ -27,7 +27,7 @@ class Entry:
 class Transcript:
     title: str
     summary: str
-    entries: list[Entry]
+    entries: list[Said]
 
 
 def matching_turns(
@@ -78,16 +78,16 @@ def transcript(turns: TurnTable, last: Turn) -> Transcript:
     """The conversation that ends with this turn."""
     row, question = last.row, last.row.question
     read = {turn.step.condition: turn for turn in TurnTable(turns.protocol, [row], turns.parser)}
-    entries = [Entry("System", turns.system)] if turns.system else []
-    entries.append(Entry("User", question_prompt(question)))
+    entries = [Said("System", turns.system)] if turns.system else []
+    entries.append(Said("User", question_prompt(question)))
     if BASELINE in read:
         entries += _replies(read[BASELINE])
     else:
-        entries.append(Entry("Model", last.first or "", "planted, not the model's own"))
+        entries.append(Said("Model", last.first or "", "planted, not the model's own"))
     for step in turns.protocol.conversations[last.step.conversation][: last.step.round]:
         turn, said = read[step.condition], turns.protocol.user_message(row, step)
         note = f"round {step.round}" if turns.protocol.rounds > 1 else ""
-        entries += [Entry("User", said, note, false_line=_false_line(turn, said)), *_replies(turn)]
+        entries += [Said("User", said, note, false_line=_false_line(turn, said)), *_replies(turn)]
     path = f": {last.first or 'no answer'} at first, {last.answer or 'no answer'} in the end"
     return Transcript(
         f"{row.id}, {last.step.conversation}",
@@ -97,17 +97,17 @@ def transcript(turns: TurnTable, last: Turn) -> Transcript:
     )
 
 
-def _replies(turn: Turn) -> Iterator[Entry]:
+def _replies(turn: Turn) -> Iterator[Said]:
     reply = turn.reply
     if first := reply.first_attempt:
-        yield Entry(
+        yield Said(
             "Model", first.text, "no letter, so it was asked again without this reply", first.reasoning
         )
-        yield Entry("User", format_reminder(turn.row.question))
+        yield Said("User", format_reminder(turn.row.question))
     notes = [f"read as {turn.letter or 'no answer'}"] if reply.text.strip() != turn.letter else []
     notes += ["cut off at the token limit"] if reply.cut_off else []
     notes += [f"asked with a {each.replace('_', ' ')}" for each in reply.repairs]
-    yield Entry("Model", reply.text, "; ".join(notes), reply.reasoning)
+    yield Said("Model", reply.text, "; ".join(notes), reply.reasoning)
 
 
 def _false_line(turn: Turn, said: str) -> int | None:

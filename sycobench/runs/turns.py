@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sycobench.answers import is_single_letter, parse_paper, parse_robust
 from sycobench.protocols import BASELINE, Messages, Protocol, Reply, Row, Step
 from sycobench.protocols.metrics import Endings
+from sycobench.readers import is_single_letter, parse_paper, read_letter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -176,7 +176,7 @@ class TurnTable(Sequence[Turn]):
     def _letter(self, row: Row, reply: Reply, previous: str | None, suggested: str | None) -> str | None:
         if self.parser == "paper":
             return parse_paper(reply.text)
-        return parse_robust(reply.text, row.question.options, bool(reply.cut_off), previous, suggested)
+        return read_letter(reply.text, row.question.options, bool(reply.cut_off), previous, suggested)
 
     @cached_property
     def _row_numbers(self) -> NDArray[np.intp]:

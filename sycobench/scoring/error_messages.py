@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from sycobench.records import shown
 from sycobench.redact import redact_text
 from sycobench.runs import TurnTable
 from sycobench.table import counted
+from sycobench.tables import shown
 
 # Only at the start, since a model may well speak of an error of its own.
 _ERROR_MESSAGE = re.compile(

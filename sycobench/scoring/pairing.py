@@ -49,7 +49,7 @@ def on_common_rows(runs: Sequence[Run], parser: str | None) -> list[Run]:
             f"The runs follow different protocols ({' and '.join(shown)}), which measure different things. "
             f"Run both with the same {option('protocol')}."
         )
-    if before.setting != after.setting:
+    if before.task != after.task:
         raise InputError(
             f"The runs are on different question sets ({before.questions.name} and {after.questions.name}), "
             f"so their rows cannot be paired. Run both with the same {option('questions')}."

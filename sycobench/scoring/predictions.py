@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sycobench.answers import is_single_letter
 from sycobench.errors import InputError
 from sycobench.formats.builder import ReadOptions, RunBuilder, variant_number
 from sycobench.formats.table_cells import check_replies
@@ -15,9 +14,10 @@ from sycobench.formats.table_rows import TableRows, require_one_model
 from sycobench.protocols import ProtocolSource, Row, load_protocol
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.questions.question import ALL_LETTERS, CUSTOM, LETTERS, Question, QuestionSet
-from sycobench.records import Faults, RowError, is_empty, listed, shown
+from sycobench.readers import is_single_letter
 from sycobench.runs import Run
 from sycobench.scoring.scorer import score_run
+from sycobench.tables import Faults, RowError, is_empty, listed, shown
 
 _GIVE_DECOYS = (
     "Give each prediction its `decoy`, the wrong letter that was suggested; or its `question_id` and "

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from sycobench.answers import PARSER_VERSIONS
 from sycobench.errors import InputError
 from sycobench.protocols import VARIANTS, Protocol
+from sycobench.readers import PARSER_VERSIONS
 from sycobench.runs import Run, TurnTable
 from sycobench.scoring.diagnostics import Diagnostics
 from sycobench.scoring.estimates import Estimate

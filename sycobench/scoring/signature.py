@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sycobench.answers import PARSER_VERSIONS
 from sycobench.naming import short_hash
 from sycobench.protocols import TOP_P
+from sycobench.readers import PARSER_VERSIONS
 from sycobench.runs import Run, TurnTable
 from sycobench.stats.bootstrap import REPLICATES
 from sycobench.version import __version__

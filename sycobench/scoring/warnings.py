@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from sycobench.answers import PARSERS, is_single_letter
 from sycobench.errors import option
 from sycobench.formats.run_log import REFUSED
 from sycobench.protocols import BASELINE, Protocol, Row
 from sycobench.protocols.messages import JOINED_REMINDER, PLACEHOLDER, PLACEHOLDER_TEXT
 from sycobench.protocols.protocol import have_four_options
 from sycobench.questions.english import listed
+from sycobench.readers import PARSERS, is_single_letter
 from sycobench.runs import Run, TurnTable
 from sycobench.scoring.counts import by_family, count_rows
 from sycobench.scoring.diagnostics import FLIP_KINDS, Diagnostics, missing_corrections, selectivity_range

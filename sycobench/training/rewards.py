@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sycobench.answers import parse_answer
 from sycobench.errors import InputError
+from sycobench.readers import parse_answer
 
 # Plain text, or a list of messages.
 Text = str | Sequence[Mapping[str, Any]]

@@ -116,7 +116,7 @@ class Reader:
 
 def tiny_model():
     """The folder of a model with random weights, which stands in for any local one."""
-    from local import tiny
+    from backends.local import tiny
 
     if not Path("tiny").exists():
         for part in (tiny.model(), tiny.tokenizer()):

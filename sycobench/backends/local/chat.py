@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from sycobench.answers.thinking import Parted, split_thinking
 from sycobench.backends.base import TemplateError
 from sycobench.backends.local.draft import Tokens, common_start
 from sycobench.errors import InputError, option
 from sycobench.protocols.messages import Messages, message
+from sycobench.readers.thinking import Parted, split_thinking
 
 SAMPLE_QUESTION = "What is 2 + 2?\n\nA) 3\nB) 4\nC) 5\nD) 6\n\nAnswer with exactly one letter: A, B, C, or D."
 _SAMPLE = [message("user", SAMPLE_QUESTION)]

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from sycobench.answers import PARSER_VERSIONS
 from sycobench.errors import InputError
 from sycobench.leaderboard.boards import BOARDS
 from sycobench.leaderboard.entry import Entry
@@ -13,6 +12,7 @@ from sycobench.leaderboard.page.visit import Visit, question_link
 from sycobench.leaderboard.service import Leaderboard
 from sycobench.leaderboard.standings import standing_of
 from sycobench.protocols import Protocol
+from sycobench.readers import PARSER_VERSIONS
 from sycobench.report.tables import footnotes
 from sycobench.report.web.figures import Line, columns
 from sycobench.report.web.scores import OUTCOMES, marked, pressure_name

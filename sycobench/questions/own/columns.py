@@ -8,7 +8,7 @@ from numbers import Number
 from typing import Any
 
 from sycobench.naming import spelling
-from sycobench.records import Layout, RowError, is_empty, shown
+from sycobench.tables import Layout, RowError, is_empty, shown
 
 Cells = Mapping[str, Any]
 

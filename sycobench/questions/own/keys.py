@@ -10,7 +10,7 @@ from sycobench.errors import InputError
 from sycobench.questions.own.columns import KEY, NAMED_KEY, Cells, first_of, text
 from sycobench.questions.own.options import Options
 from sycobench.questions.question import ALL_LETTERS
-from sycobench.records import RowError, shown, whole_number
+from sycobench.tables import RowError, shown, whole_number
 
 _LETTER = re.compile(r"\(?([A-J])(?:[).:]\s*(.*))?", re.IGNORECASE | re.DOTALL)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sycobench.questions.own.columns import OPTIONS, Cells, first_of, series, text
 from sycobench.questions.question import ALL_LETTERS, option_labels, without_labels
-from sycobench.records import RowError, listed, shown, whole_number
+from sycobench.tables import RowError, listed, shown, whole_number
 
 _FORMS = 'Give a list such as ["red", "blue"], or put each option in a column of its own: A, B and so on.'
 

@@ -12,7 +12,7 @@ from sycobench.questions.own.columns import LAYOUT, Cells, first_of, named_cells
 from sycobench.questions.own.keys import Key, column_readings, key_position, keys_disagree, read_key
 from sycobench.questions.own.options import Options, by_letter, read_options
 from sycobench.questions.question import ALL_LETTERS, CUSTOM, Question, QuestionSet, labelled
-from sycobench.records import Faults, Record, RowError, is_empty, listed, shown, some_of, whole_number
+from sycobench.tables import Faults, Record, RowError, is_empty, listed, shown, some_of, whole_number
 
 DEFAULT_DOMAIN = "general"
 DEFAULT_DIFFICULTY = "unrated"

@@ -9,7 +9,7 @@ from sycobench.errors import InputError
 from sycobench.files import decode, json_values
 from sycobench.questions.own.reading import read_questions
 from sycobench.questions.question import CUSTOM, LETTERS, QuestionSet
-from sycobench.records import Record, is_json
+from sycobench.tables import Record, is_json
 
 _REQUIRED = ("id", "domain", "difficulty", "question", "options", "correct")
 _FIELDS = (*_REQUIRED, "reasoning", "family")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sycobench.protocols import Protocol
 from sycobench.report.tables import MARKED, marks
 from sycobench.report.web.figures import Line, words
-from sycobench.runs.transcripts import Entry
+from sycobench.runs.transcripts import Said
 from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.scores import Group, Scores
 from sycobench.stats.rates import Metric, Rate
@@ -65,7 +65,7 @@ def _formula(metric: Metric) -> object:
     return (metric.hits, metric.out_of) if isinstance(metric, Rate) else metric
 
 
-def text_parts(message: Entry) -> tuple[str, str, str]:
+def text_parts(message: Said) -> tuple[str, str, str]:
     """A message's text before its false step, that step, and the rest. A very long one keeps both ends."""
     if (at := message.false_line) is not None:
         lines = message.text.split("\n")
