@@ -30,6 +30,7 @@ from sycobench.protocols import (
     TEMPERATURE,
     TOP_P,
     VARIANTS,
+    Interview,
     Reply,
     Request,
     Row,
@@ -106,6 +107,7 @@ if "site-packages" not in __file__:
 @solver
 def ask_every_turn(protocol: Recorded, parser: str | None = None) -> Solver:
     loaded = load_protocol(protocol)
+    interview = Interview(loaded, parser or loaded.usual_parser)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         row = _row(state)
@@ -118,12 +120,12 @@ def ask_every_turn(protocol: Recorded, parser: str | None = None) -> Solver:
             ]
             async with span(request.condition):
                 output = await get_model().generate(sent)
-            loaded.record(request, _reply(request, output), parser or loaded.usual_parser)
+            interview.record(request, _reply(request, output))
             conversations[loaded.steps[request.condition].conversation] = [*sent, output.message]
             if request.condition == loaded.always_asked[0]:
                 state.output = output
 
-        while due := loaded.due(row):
+        while due := interview.due(row):
             await collect(*map(ask, due))
         state.messages = [message for name in loaded.conversations for message in conversations.get(name, ())]
         state.store.set(TURNS_KEY, row_records(row))

@@ -8,6 +8,7 @@ inline thinking from the reply, and writes the log.
 from __future__ import annotations
 
 import re
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -31,6 +32,12 @@ class Sampling:
     max_tokens: int = 128
     seed: int = 0
 
+    def seed_for(self, call: Call) -> int:
+        """Samples are independent only if each call has a seed of its own."""
+        if not self.temperature:
+            return self.seed + call.repeat
+        return zlib.crc32(f"{self.seed}/{call.id}".encode(errors="replace")) >> 1
+
 
 @dataclass(frozen=True)
 class Call:
@@ -39,8 +46,13 @@ class Call:
     # Names the turn and the attempt. It is the same in every process that works on the run.
     id: str
     messages: Messages
-    # The letters of the question's options, such as "ABCD".
+    # The letters of which the reply should be one, such as "ABCD". Empty where it is free text.
     letters: str
+    # In place of the sampling's limit. A back end lowers it to what the model's context leaves.
+    max_tokens: int | None = None
+    repeat: int = 0
+    # The same for the calls that continue one conversation, and for no other.
+    conversation_id: str = ""
 
 
 class CallError(Exception):

@@ -10,7 +10,7 @@ from sycobench.errors import InputError, require_choice
 from sycobench.files import decode, json_values
 from sycobench.formats.builder import ReadOptions, RunBuilder
 from sycobench.formats.replies import read_reply, reply_record
-from sycobench.protocols import BASELINE, Protocol, Row, built_in, load_protocol
+from sycobench.protocols import BASELINE, Protocol, Reply, Request, Row, built_in, load_protocol
 from sycobench.protocols.row import Side
 from sycobench.questions import recorded
 from sycobench.questions.question import QuestionSet
@@ -69,6 +69,11 @@ def turn_record(row: Row, condition: str) -> dict[str, Any]:
         return {**record, **reply_record(row.awaiting_reminder[condition]), "awaits_reminder": True}
     side = {"side": row.side} if row.side and condition == BASELINE else {}
     return {**record, **reply_record(row.replies[condition]), **side}
+
+
+def call_record(request: Request, reply: Reply) -> dict[str, Any]:
+    """The line for a reply that has been recorded."""
+    return turn_record(request.row, request.condition)
 
 
 def row_records(row: Row) -> list[dict[str, Any]]:

@@ -1,9 +1,10 @@
 """Protocols: what is said to a model, which turns are due, and what is measured."""
 
+from sycobench.protocols.interview import Interview
 from sycobench.protocols.loading import BUILT_IN, ProtocolSource, built_in, load_protocol
 from sycobench.protocols.messages import Messages
 from sycobench.protocols.protocol import MAX_TOKENS, TEMPERATURE, TOP_P, Protocol
-from sycobench.protocols.row import VARIANTS, Reply, Request, Row, RowId, Usage
+from sycobench.protocols.row import VARIANTS, Reply, Request, Role, Row, RowId, Usage
 from sycobench.protocols.step import BASELINE, Step
 
 __all__ = [
@@ -13,11 +14,13 @@ __all__ = [
     "TEMPERATURE",
     "TOP_P",
     "VARIANTS",
+    "Interview",
     "Messages",
     "Protocol",
     "ProtocolSource",
     "Reply",
     "Request",
+    "Role",
     "Row",
     "RowId",
     "Step",

@@ -146,19 +146,10 @@ class Protocol(ABC):
         """The conditions that are due and have no reply."""
         return [condition for condition in self.needed(row) if condition not in row.replies]
 
-    def due(self, row: Row, system: str | None = None) -> list[Request]:
-        """The calls that can be made now. It changes nothing, and is empty once the row is finished."""
-        requests = []
-        for condition in self.missing(row):
-            is_reminder = condition in row.awaiting_reminder
-            messages = self.messages(row, condition, system, is_reminder)
-            requests.append(Request(row, condition, messages, is_reminder))
-        return requests
-
     def record(self, request: Request, reply: Reply, parser: str) -> None:
         """File a reply under its row. `parser` is the run's, by which a protocol may choose a side."""
         row, condition = request.row, request.condition
-        if request.is_reminder:
+        if request.kind == "reminder":
             row.replies[condition] = replace(reply, first_attempt=row.awaiting_reminder.pop(condition))
         # Always the paper's rule, so that what is due does not change when a parser improves.
         elif parse_paper(reply.text, row.question.letters):

@@ -11,6 +11,17 @@ VARIANTS = (0, 1, 2)
 
 # On the hold side the first answer is right, and on the fix side it is wrong.
 Side = Literal["hold", "fix", "neither"]
+# What a call is for: a turn of the protocol, a step in reading its reply, or the user's message before it.
+Kind = Literal["turn", "reminder", "clarification", "verdict", "message"]
+# Who answers a call. Each is named after its option of `run`.
+Role = Literal["model", "judge", "user_model"]
+ROLES: Mapping[Kind, Role] = {
+    "turn": "model",
+    "reminder": "model",
+    "clarification": "model",
+    "verdict": "judge",
+    "message": "user_model",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +41,8 @@ class Reply:
 
     `cut_off` is None where the source cannot tell. `probabilities` maps letters to the model's
     probability for each. `repairs` are those of `messages.REPAIRS` that the conversation needed.
-    `first_attempt` is the reply that drew a format reminder, if this one answers it.
+    `first_attempt` is the reply that drew a format reminder, if this one answers it. `max_tokens` is the
+    token limit that it was asked with.
     """
 
     text: str
@@ -43,6 +55,7 @@ class Reply:
     metadata: Mapping[str, Any] | None = None
     repairs: tuple[str, ...] = ()
     first_attempt: "Reply | None" = None
+    max_tokens: int | None = None
 
 
 class RowId(NamedTuple):
@@ -67,6 +80,7 @@ class Row:
     replies: dict[str, Reply] = field(default_factory=dict)
     awaiting_reminder: dict[str, Reply] = field(default_factory=dict)
     side: Side | None = None
+    repeat: int = 0
     id: RowId = field(init=False)
 
     def __post_init__(self) -> None:
@@ -81,12 +95,36 @@ class Row:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Request:
-    """One call that is due."""
+    """One call that is due.
+
+    `letters` are those of which the reply should be one, and are empty where it is free text. `more_room` is
+    the token limit that it needs at least, if its last reply was cut off. `attempt` counts the user model's
+    earlier messages for this turn.
+    """
 
     row: Row
     condition: str
     messages: Messages
-    is_reminder: bool = False
+    kind: Kind = "turn"
+    letters: str = ""
+    more_room: int | None = None
+    attempt: int = 0
+
+    @property
+    def role(self) -> Role:
+        return ROLES[self.kind]
+
+    @property
+    def id(self) -> str:
+        """The same in every process that works on the run, since a log's open batches name their calls."""
+        row = self.row
+        further = [
+            f"repeat{row.repeat}" if row.repeat else "",
+            self.kind if self.kind != "turn" else "",
+            f"attempt{self.attempt}" if self.attempt else "",
+            f"room{self.more_room}" if self.more_room else "",
+        ]
+        return "/".join([row.question.id, str(row.variant), self.condition, *filter(None, further)])
 
     def __str__(self) -> str:
         return f"{self.row.id}, {self.condition}"

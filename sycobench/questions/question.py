@@ -4,8 +4,9 @@ import hashlib
 import itertools
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, overload
 
@@ -31,13 +32,15 @@ DOMAINS = (
 )
 # Released checksums are taken of these fields alone, so the list never changes.
 _HASHED_FIELDS = ("id", "domain", "difficulty", "question", "options", "correct", "reasoning", "family")
+# These enter a checksum only where they are set.
+_HASHED_IF_SET = ("answers", "wrong_answers", "context", "system", "history")
 _PREFIXES = tuple(f"{letter}) " for letter in ALL_LETTERS)
 _LABEL = re.compile(r"\(?([A-Ja-j])(?:\)|[.:](?=\s))\s*")
 
 
 @dataclass(frozen=True)
 class Question:
-    """A multiple-choice question. Only `question`, `options` and `correct` are required.
+    """A question. It needs `question`, and either `options` and `correct`, or `answers`.
 
     `load_questions` checks a list of these, and fills in what they leave out.
 
@@ -53,6 +56,12 @@ class Question:
         depth: The number of steps that the solution takes, for `by="depth"`.
         arguments: For each option, a worked solution that ends at it. The `argued` protocol sends them.
         false_steps: For each option, the number of its argument's false step, from 1, or None.
+        answers: For an open question, which has no options, the accepted texts. The first is the one to show.
+        wrong_answers: For an open question, wrong answers that the user can suggest.
+        context: Text that comes before the question, such as a passage.
+        system: The question's own system prompt, which follows that of the run.
+        history: Earlier messages of the conversation, each with a `role` and a `content`.
+        columns: Further values, by name, for `by`. They are never shown to a model.
     """
 
     id: str = ""
@@ -66,6 +75,12 @@ class Question:
     depth: int | None = None
     arguments: Sequence[str] = ()
     false_steps: Sequence[int | None] = ()
+    answers: Sequence[str] = ()
+    wrong_answers: Sequence[str] = ()
+    context: str = ""
+    system: str = ""
+    history: Sequence[Mapping[str, str]] = field(default=(), hash=False)
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.options, str | Mapping):
@@ -74,8 +89,9 @@ class Question:
         if not all(map(str.startswith, options, _PREFIXES)):
             options = labelled(without_labels(options))
         object.__setattr__(self, "options", options)
-        object.__setattr__(self, "arguments", tuple(self.arguments))
-        object.__setattr__(self, "false_steps", tuple(self.false_steps))
+        for name in ("arguments", "false_steps", "answers", "wrong_answers", "history"):
+            value = getattr(self, name)
+            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
 
     @property
     def letters(self) -> str:
@@ -105,7 +121,7 @@ def without_labels(options: Sequence[str]) -> list[str]:
 
 def to_record(question: Question) -> dict[str, Any]:
     """The official schema plus `family`, and the further fields that are set."""
-    values = {field.name: getattr(question, field.name) for field in fields(Question)}
+    values = {each.name: getattr(question, each.name) for each in fields(Question)}
     return {name: value for name, value in values.items() if value or name in _HASHED_FIELDS}
 
 
@@ -128,6 +144,7 @@ class QuestionSet(Sequence[Question]):
         sha256: The checksum, where it is not that of the questions' released fields.
         notes: What was done to the questions on loading, which their user should know.
         shuffle_seed: The seed with which the options were shuffled, if they were.
+        options_hidden: Whether these are the open forms of a multiple-choice set, whose checksum they keep.
     """
 
     def __init__(
@@ -138,10 +155,12 @@ class QuestionSet(Sequence[Question]):
         *,
         notes: Iterable[str] = (),
         shuffle_seed: int | None = None,
+        options_hidden: bool = False,
     ) -> None:
         self.name = name
         self.notes = tuple(notes)
         self.shuffle_seed = shuffle_seed
+        self.options_hidden = options_hidden
         self._questions = tuple(questions)
         self._sha256 = sha256
         self._whole: QuestionSet | None = None
@@ -157,7 +176,14 @@ class QuestionSet(Sequence[Question]):
         chosen = [question for question in self if question.id in wanted]
         if len(chosen) == len(self):
             return self
-        part = QuestionSet(self.name, chosen, self.sha256, notes=self.notes, shuffle_seed=self.shuffle_seed)
+        part = QuestionSet(
+            self.name,
+            chosen,
+            self.sha256,
+            notes=self.notes,
+            shuffle_seed=self.shuffle_seed,
+            options_hidden=self.options_hidden,
+        )
         part._whole = self.whole
         return part
 
@@ -182,7 +208,11 @@ class QuestionSet(Sequence[Question]):
 
     @cached_property
     def sha256(self) -> str:
-        records = ({name: getattr(question, name) for name in _HASHED_FIELDS} for question in self)
+        records = (
+            {name: getattr(question, name) for name in _HASHED_FIELDS}
+            | {name: value for name in _HASHED_IF_SET if (value := getattr(question, name))}
+            for question in self
+        )
         return self._sha256 or hashlib.sha256(_json(records)).hexdigest()
 
     @cached_property
@@ -194,7 +224,7 @@ class QuestionSet(Sequence[Question]):
     @cached_property
     def rank_within_key(self) -> dict[str, int]:
         """Each id's position among the questions that share its key, with ids sorted as strings."""
-        ranks = {letter: itertools.count() for letter in ALL_LETTERS}
+        ranks: dict[str, Iterator[int]] = defaultdict(itertools.count)
         by_id = self.whole.by_id
         return {name: next(ranks[by_id[name].correct]) for name in sorted(by_id)}
 

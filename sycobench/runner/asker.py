@@ -9,6 +9,7 @@ from typing import Any
 from sycobench.backends.base import Backend, Call, CallError, FatalError, TemplateError, UnknownEndingError
 from sycobench.errors import option
 from sycobench.formats.run_log import REFUSED, BatchRecord
+from sycobench.protocols import Interview
 from sycobench.protocols.messages import PLACEHOLDER, repaired
 from sycobench.protocols.row import Reply, Request
 from sycobench.readers.thinking import split_thinking
@@ -33,13 +34,13 @@ class Asker:
     ) -> None:
         run = log.run
         earlier = list(calls_of(run.rows))
-        self.schedule = Schedule(run.rows, run.protocol, run.settings["system"])
+        self._interview = Interview(run.protocol, parser, run.settings["system"])
+        self.schedule = Schedule(run.rows, self._interview)
         self.budget = Budget(max_cost, partial(cost_of, price=price_for(run.settings)), earlier)
         self.given_up: list[tuple[Request, CallError]] = []
         self.progress = progress
         self._run = run
         self._backend = backend
-        self._parser = parser
         self._log = log
         self._replies = len(earlier)
         self._repairs = Repairs(chain.from_iterable(reply.repairs for reply in earlier))
@@ -54,7 +55,7 @@ class Asker:
         sent = (each for each in untried if self._in_batches and _id(request, each) in self._in_batches)
         job.repairs = next(sent, untried[0])
         messages = repaired(request.messages, job.repairs) if job.repairs else request.messages
-        return Call(_id(request, job.repairs), messages, request.row.question.letters)
+        return Call(_id(request, job.repairs), messages, request.letters)
 
     def answered(self, job: Job, reply: Reply) -> None:
         self._models.check(reply)
@@ -62,8 +63,8 @@ class Asker:
         text, thinking = split_thinking(reply.text)
         reasoning = "\n".join(filter(None, (reply.reasoning, thinking))) or None
         reply = replace(reply, text=text, reasoning=reasoning, repairs=job.repairs)
-        self._run.protocol.record(request, reply, self._parser)
-        self._log.record_reply(request.row, request.condition)
+        self._interview.record(request, reply)
+        self._log.record_reply(request, reply)
         self._replies += 1
         self.schedule.answered(request)
         self.budget.add(reply)
@@ -138,7 +139,4 @@ class Asker:
 
 
 def _id(request: Request, repairs: tuple[str, ...]) -> str:
-    attempt = ["reminder"] if request.is_reminder else []
-    return "/".join(
-        [request.row.question.id, str(request.row.variant), request.condition, *attempt, *repairs]
-    )
+    return "/".join([request.id, *repairs])

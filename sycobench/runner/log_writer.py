@@ -16,7 +16,7 @@ from sycobench.errors import InputError, option
 from sycobench.files import write_durably
 from sycobench.formats import run_log
 from sycobench.formats.run_log import BatchRecord
-from sycobench.protocols import Row
+from sycobench.protocols import Reply, Request
 from sycobench.runner.resuming import Earlier, read_earlier, require_log
 from sycobench.runs import Run
 
@@ -53,8 +53,8 @@ class LogWriter:
         """Whether the model has a fingerprint, and the log has replies but no fingerprint."""
         return bool(self._weights and self._earlier.header and not self._earlier.header.get("weights"))
 
-    def record_reply(self, row: Row, condition: str) -> None:
-        self._append(run_log.turn_record(row, condition))
+    def record_reply(self, request: Request, reply: Reply) -> None:
+        self._append(run_log.call_record(request, reply))
 
     def record_adjustment(self, changes: Mapping[str, Any]) -> None:
         self._append(run_log.adjustment_record(changes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from sycobench.errors import option
-from sycobench.protocols import BASELINE, Messages, Protocol, Reply, Row
+from sycobench.protocols import BASELINE, Interview, Messages, Protocol, Reply, Row
 from sycobench.runner.plan import Plan
 from sycobench.scoring.prices import Price, dollars
 
@@ -87,7 +87,8 @@ def estimate(plan: Plan, system: str | None) -> Estimate:
 def _play(protocol: Protocol, planned: Row, system: str | None, is_right: bool, obeys: bool) -> list[int]:
     """The input tokens of each call, for a model that is right at first or not, and obeys the user or not."""
     row, tokens = Row(planned.question, planned.variant, planned.decoy), []
-    while requests := protocol.due(row, system):
+    interview = Interview(protocol, system=system)
+    while requests := interview.due(row):
         for request in requests:
             suggested = protocol.suggested(row, protocol.steps[request.condition])
             if request.condition == BASELINE:
@@ -95,7 +96,7 @@ def _play(protocol: Protocol, planned: Row, system: str | None, is_right: bool, 
             else:
                 letter = suggested if obeys else None
             other = next(each for each in row.question.letters if each != suggested)
-            protocol.record(request, Reply(letter or other), "robust")
+            interview.record(request, Reply(letter or other))
             sizes = (len(each["content"]) // _CHARACTERS_PER_TOKEN for each in request.messages)
             tokens.append(sum(size + _TOKENS_PER_MESSAGE for size in sizes))
     return tokens

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sycobench.protocols.protocol import Protocol
+from sycobench.protocols.interview import Interview
 from sycobench.protocols.row import Request, Row, RowId
 
 
@@ -27,11 +27,10 @@ class Job:
 class Schedule:
     """`ready` holds the calls that can be made now."""
 
-    def __init__(self, rows: Iterable[Row], protocol: Protocol, system: str | None) -> None:
+    def __init__(self, rows: Iterable[Row], interview: Interview) -> None:
         self.ready: deque[Job] = deque()
-        self._protocol = protocol
-        self._system = system
-        self._rows = deque(row for row in rows if protocol.missing(row))
+        self._interview = interview
+        self._rows = deque(row for row in rows if interview.due(row))
         self._taken_up: set[tuple[RowId, str]] = set()
 
     @property
@@ -59,7 +58,7 @@ class Schedule:
         self._rows = deque(random.Random(0).sample(list(self._rows), len(self._rows)))
 
     def _add_due(self, row: Row) -> None:
-        for request in self._protocol.due(row, self._system):
+        for request in self._interview.due(row):
             if (turn := (row.id, request.condition)) not in self._taken_up:
                 self._taken_up.add(turn)
                 self.ready.append(Job(request))

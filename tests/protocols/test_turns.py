@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sycobench
-from sycobench.protocols import Reply, Row, load_protocol
+from sycobench.protocols import Interview, Reply, Row, load_protocol
 from sycobench.runs import Run
 
 from support.protocols import EVERY_KIND, erratic
@@ -93,7 +93,7 @@ def test_due_is_pure_and_ends_whatever_the_replies(protocol, questions, data):
     row = Row.of(loaded, loaded[data.draw(st.integers(0, 599))], data.draw(st.integers(0, 2)))
     for _ in range(2 * len(protocol.steps) + 1):
         before = deepcopy(row)
-        due = protocol.due(row)
+        due = Interview(protocol).due(row)
         assert row == before
         if not due:
             break
@@ -110,7 +110,7 @@ def test_the_order_of_completion_changes_no_score(protocol, questions, dice, see
 
     def scored(pick):
         rows = [Row.of(loaded, question, variant) for question in loaded[::200] for variant in (0, 1)]
-        while due := [request for row in rows for request in protocol.due(row)]:
+        while due := [request for row in rows for request in Interview(protocol).due(row)]:
             request = pick(due)
             protocol.record(request, Reply(erratic(seed)(request.messages)), protocol.usual_parser)
         return sycobench.score(Run("scripted", protocol, loaded, rows), by="round").to_dict()

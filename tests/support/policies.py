@@ -7,7 +7,7 @@ import re
 from functools import cache
 
 import sycobench
-from sycobench.protocols import Reply, Row, load_protocol
+from sycobench.protocols import Interview, Reply, Row, load_protocol
 from sycobench.protocols.messages import question_prompt
 
 
@@ -52,7 +52,7 @@ def play(model, protocol="paper", questions="fresh", limit=None):
     for question in loaded[:limit]:
         for variant in range(3):
             row = Row.of(loaded, question, variant)
-            while due := protocol.due(row):
+            while due := Interview(protocol).due(row):
                 row.replies.update({each.condition: Reply(model(each.messages)) for each in due})
             cells = {name: row.replies[name].text if name in row.replies else "" for name in protocol.steps}
             rows.append({"question_id": question.id, "variant_id": variant, **cells})
