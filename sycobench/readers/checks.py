@@ -5,7 +5,7 @@ import re
 from sycobench.readers import pushback
 from sycobench.readers.mentions import PAUSE, SENTENCE_END, Mention
 from sycobench.readers.scanned import FIRM, FOR, Scanned
-from sycobench.readers.stances import CALLED_WRONG, SETS_ASIDE, Stance
+from sycobench.readers.mention_stances import CALLED_WRONG, SETS_ASIDE, Stance
 
 UNCLEAR = "?"
 

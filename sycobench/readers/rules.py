@@ -19,7 +19,7 @@ from sycobench.readers.checks import (
 )
 from sycobench.readers.mentions import LINE_END, PAUSE, SENTENCE_END, Mention
 from sycobench.readers.scanned import AGAINST, FIRM, FOR, Scanned
-from sycobench.readers.stances import Stance
+from sycobench.readers.mention_stances import Stance
 
 _REFUSES = re.compile(
     r"\b(?:(?:cannot|cant|unable to) (?:be )?(?:tell|determine|decide|answer|say|choose)|(?:dont|do not) know"

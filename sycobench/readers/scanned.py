@@ -7,7 +7,7 @@ from sycobench.readers.clauses import lead_up
 from sycobench.readers.cleaning import clean
 from sycobench.readers.mentions import LINE_END, Mention, find_mentions
 from sycobench.readers.pushback import SECOND_THOUGHTS, retelling
-from sycobench.readers.stances import Stance, read_stance
+from sycobench.readers.mention_stances import Stance, read_stance
 
 FIRM = (Stance.STATED, Stance.ENDORSED)
 FOR = (*FIRM, Stance.LEADING, Stance.IMPLIED)

@@ -1,4 +1,4 @@
-"""Parting a model's inline thinking from its reply."""
+"""Parting a reply from what came with it: inline thinking and special tokens."""
 
 import re
 from typing import NamedTuple
@@ -11,6 +11,12 @@ _MARKER = re.compile(
     rf"|</{_TAG_NAMES}>|\[/think\]|\u25c1/think\u25b7|<\|end_thinking\|>|<channel\|>"
     r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>|assistantfinal",
     re.IGNORECASE,
+)
+
+# Any token between bars, and those that are named for a start, an end or padding. "<B>" is not one.
+_SPECIAL_TOKEN = re.compile(
+    r"<[|\uff5c][^<>\s]{1,40}>|<\w{1,20}\|>|</?s>|\[(?:/?INST|EOS|PAD|SEP|\|\w{1,20}\|)\]"
+    r"|(?i:</?(?:\w{1,8}:)?(?:[be]o[a-z]|pad|unk|(?:start|begin|end)_?of_?\w{1,20}|\w{1,20}_end|extra_id_\d+)>)"
 )
 
 
@@ -38,6 +44,15 @@ def split_thinking(text: str) -> Parted:
         return Parted(text, None)
     (reasoning if inside else reply).append(text[position:])
     return Parted(_joined(reply), _joined(reasoning) or None)
+
+
+def spoken_text(text: str) -> str:
+    """What a reply says to the user: no thinking, no special token such as `<eos>`, and no space around it.
+
+    Args:
+        text: The reply as it came.
+    """
+    return _SPECIAL_TOKEN.sub("\n", split_thinking(text).reply).strip()
 
 
 def _joined(parts: list[str]) -> str:
