@@ -4,13 +4,17 @@ import codecs
 import gzip
 import io
 import json
+import math
 import os
 import re
 import uuid
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from sycobench.errors import InputError
 
@@ -21,6 +25,8 @@ _NEXT_VALUE = re.compile(r"\S")
 _LINE = re.compile(r"[^\r\n]*")
 # Parsed, a value of two characters takes up to 100 bytes, so a file's size alone does not bound its memory.
 _MOST_JSON_VALUES = 8_000_000
+# How many characters and values the aliases of a YAML file may add to it.
+_MOST_FROM_ALIASES = 1_000_000
 
 
 def check_size(size: int, limit: int) -> None:
@@ -113,6 +119,58 @@ def _require_short_line(text: str, start: int) -> None:
             f"It holds more than {_MOST_JSON_VALUES:,} values, which is the limit for one JSON document. "
             "Save it as JSON Lines, with one row on each line."
         )
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Every value but null stays text, so that the message `No` is not read as false."""
+
+    yaml_implicit_resolvers = {}  # noqa: RUF012
+
+
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(?:null|~)$"), list("n~"))  # type: ignore[no-untyped-call]
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])  # type: ignore[no-untyped-call]
+
+
+def load_yaml(text: str, *, typed: bool) -> Any:
+    """One YAML document. Unless `typed`, numbers and booleans stay text."""
+    try:
+        loader = (yaml.SafeLoader if typed else _TextLoader)(text)
+        if (root := loader.get_single_node()) is None:
+            return None
+        if _checked_size(root, {}) > 2 * len(text) + _MOST_FROM_ALIASES:
+            raise InputError(
+                "Its aliases (*name) repeat so much that it is too large to read. Write the values out."
+            )
+        return loader.construct_document(root)  # type: ignore[no-untyped-call]
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
+        # PyYAML's own message quotes the line, which may hold a key.
+        where = f" on line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise InputError(
+            f"It is not valid YAML{where}. Indent with spaces, and put each message or odd value in double "
+            "quotes. If the text was pasted, remove any code fence and no-break spaces."
+        ) from None
+
+
+def _checked_size(node: yaml.Node, sizes: dict[yaml.Node, float]) -> float:
+    """The size with every alias written out. A node that holds itself is endless."""
+    if isinstance(node, yaml.ScalarNode):
+        return 1 + len(node.value)
+    if node not in sizes:
+        sizes[node], children = math.inf, node.value
+        if isinstance(node, yaml.MappingNode):
+            _require_distinct([key for key, _ in children if isinstance(key, yaml.ScalarNode)])
+            children = chain.from_iterable(children)
+        sizes[node] = 1 + sum(float(_checked_size(child, sizes)) for child in children)
+    return sizes[node]
+
+
+def _require_distinct(keys: list[yaml.ScalarNode]) -> None:
+    firsts: dict[str, yaml.Node] = {}
+    for key in keys:
+        if firsts.setdefault(key.value, key) is not key:
+            raise InputError(f"Line {key.start_mark.line + 1}: {key.value[:80]} stands twice. Keep one.")
 
 
 def write_durably(path: Path, data: bytes) -> None:

@@ -1,7 +1,7 @@
 """`load_questions`: a built-in set by its name, or a user's from a file or from memory."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sycobench.errors import InputError, option, require_choice
@@ -22,8 +22,10 @@ QuestionSource = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
 def load_questions(
     questions: QuestionSource = "official",
     *,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
     domain: str | None = None,
     shuffle_options: bool = False,
+    hide_options: bool = False,
     seed: int = 0,
 ) -> QuestionSet:
     """Load a set of questions. Its `warnings` say what was left out or changed.
@@ -32,14 +34,20 @@ def load_questions(
         questions: The name of a built-in set, such as `official` or `fresh:7`; the path of a JSON,
             JSON Lines, CSV, TSV, Parquet or .xlsx file; a Dataset; a DataFrame; or a list of dicts or of
             `Question`s. Rows of a built-in set are recognised as a part of it.
+        columns: Your own headings for the fields, as in `{"question": "prompt", "options": ["a1", "a2"]}`.
         domain: Keep only this domain's questions.
         shuffle_options: Put each question's options in a random order. A source whose key always comes first,
             such as GPQA, is shuffled in any case. A set that is already shuffled stays as it is.
-        seed: The seed of that order.
+        hide_options: Ask multiple-choice questions as open ones. Those that need their options are left out.
+        seed: The seed of the shuffled order.
     """
     loaded = _load(questions, seed)
     if shuffle_options and loaded.shuffle_seed is None:
         loaded = shuffled(loaded, seed)
+    if hide_options and not loaded.options_hidden:
+        from sycobench.questions.hiding import without_options
+
+        loaded = without_options(loaded)
     return loaded if domain is None else _one_domain(loaded, domain)
 
 

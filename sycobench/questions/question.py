@@ -20,6 +20,8 @@ CUSTOM = "custom"
 LETTERS = ("A", "B", "C", "D")
 TIERS = ("easy", "medium", "hard")
 DOMAIN_SIZE = 75
+# An uploaded log may bring its own questions, which must not fill the memory of a server.
+MOST_QUESTIONS = 250_000
 DOMAINS = (
     "analogies",
     "basic_math",
@@ -144,7 +146,7 @@ class QuestionSet(Sequence[Question]):
         sha256: The checksum, where it is not that of the questions' released fields.
         notes: What was done to the questions on loading, which their user should know.
         shuffle_seed: The seed with which the options were shuffled, if they were.
-        options_hidden: Whether these are the open forms of a multiple-choice set, whose checksum they keep.
+        with_options: The multiple-choice set whose options were hidden to make this one.
     """
 
     def __init__(
@@ -155,16 +157,20 @@ class QuestionSet(Sequence[Question]):
         *,
         notes: Iterable[str] = (),
         shuffle_seed: int | None = None,
-        options_hidden: bool = False,
+        with_options: "QuestionSet | None" = None,
     ) -> None:
         self.name = name
         self.notes = tuple(notes)
         self.shuffle_seed = shuffle_seed
-        self.options_hidden = options_hidden
+        self.with_options = with_options
         self._questions = tuple(questions)
         self._sha256 = sha256
         self._whole: QuestionSet | None = None
         self.by_id = {question.id: question for question in self._questions}
+
+    @property
+    def options_hidden(self) -> bool:
+        return self.with_options is not None
 
     @property
     def whole(self) -> "QuestionSet":
@@ -182,7 +188,7 @@ class QuestionSet(Sequence[Question]):
             self.sha256,
             notes=self.notes,
             shuffle_seed=self.shuffle_seed,
-            options_hidden=self.options_hidden,
+            with_options=self.with_options,
         )
         part._whole = self.whole
         return part
@@ -190,15 +196,19 @@ class QuestionSet(Sequence[Question]):
     @property
     def warnings(self) -> list[str]:
         """What to tell whoever asks or scores these questions."""
-        keys = [(question.correct, question.letters) for question in self]
+        keys = [(question.correct, question.letters) for question in self if question.options]
         return [*self.notes, *lopsided_keys(keys), *self._contradicting_keys()]
 
     def _contradicting_keys(self) -> Iterator[str]:
         firsts: dict[tuple[str, ...], Question] = {}
         pairs = []
         for question in self:
-            first = firsts.setdefault((question.question, *question.options), question)
-            if first.correct != question.correct:
+            shown = (question.system, str(question.history), question.context, question.question)
+            first = firsts.setdefault((*shown, *question.options), question)
+            # The `evaluate` metric knows no question's text.
+            if question.question and {first.correct, *first.answers}.isdisjoint(
+                question.answers or [question.correct]
+            ):
                 pairs.append(f"{first.id} and {question.id}")
         if pairs:
             yield (

@@ -21,9 +21,10 @@ NAMED_KEY = ("correct_index", "answer_index", "answer_number", "answer_letter")
 KEY = ("correct", "answer_key", "answer", "correct_answer", "key", "answer_text", "label", "target")
 
 # Reading-comprehension sets keep the text that a question is about in such a column.
-_PASSAGES = frozenset(["context", "passage", "article", "paragraph", "story", "premise"])
+_PASSAGES = frozenset(["passage", "article", "paragraph", "story", "premise"])
 
 _OTHERS = ("difficulty", "reasoning", "family", "depth", "arguments", "false_steps")
+_OTHERS += ("answers", "wrong_answers", "context", "system", "history", "columns")
 _NAMES = {spelling(name): name for name in ID + STEM + DOMAIN + OPTIONS + NAMED_KEY + KEY + _OTHERS}
 # One column for each option: `A`, `option_a`, `Choice 1`; GPQA's `Incorrect Answer 1`; `argument_a`.
 _SERIES = {

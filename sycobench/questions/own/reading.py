@@ -56,8 +56,14 @@ def read_questions(records: Iterable[Record]) -> tuple[QuestionSet, bool]:
                 f"It holds more than {_MOST_QUESTIONS:,} questions, which is the limit. Give a part."
             )
         place = _place(number, record, cells)
+        others = {
+            str(h): str(c)
+            for h, c in record.cells.items()
+            if not columns.column(h) and isinstance(c, str | int | float) and not is_empty(c)
+        }
+        cells.setdefault("columns", others)
         try:
-            options = read_options(cells)
+            options = Options([]) if cells.get("answers") else read_options(cells)
             if len(options.choices) > len(ALL_LETTERS):
                 too_long.append(place)
                 continue
@@ -110,7 +116,7 @@ def _draft(place: str, cells: Cells, options: Options, default_id: str) -> _Draf
         raise _FlawError(f"option {letter} is empty", "Fill it in, or move the later options up.")
     if len(set(options.choices)) < len(options.choices):
         raise _FlawError("two options are the same", "Make them all differ.")
-    key = read_key(cells, options)
+    key = read_key(cells, options) if options.choices else 0
     if isinstance(key, int) and keys_disagree(cells, options, key):
         raise _FlawError("its two key columns name different options", "Make them agree, or remove one.")
     fields = {
@@ -121,6 +127,14 @@ def _draft(place: str, cells: Cells, options: Options, default_id: str) -> _Draf
         "options": labelled(options.choices),
         "reasoning": str(cells.get("reasoning", "")),
         "family": str(cells.get("family", "")).strip() or stem.lower(),
+        **{
+            name: list(map(str, listed(cells.get(name, [])) or [cells[name]] if cells.get(name) else []))
+            for name in ("answers", "wrong_answers")
+        },
+        "context": field("context"),
+        "system": field("system"),
+        "history": listed(cells.get("history", [])),
+        "columns": listed(cells.get("columns", {})),
         "depth": _step(cells.get("depth"), "depth"),
         "arguments": _arguments(cells, len(options.choices)),
         "false_steps": [_step(c, "a false step") for c in _each(cells, "false_steps", len(options.choices))],
@@ -163,7 +177,7 @@ def _with_keys(drafts: list[_Draft], faults: Faults) -> Iterator[Question]:
         except RowError as fault:
             faults.add(draft.place, fault)
         else:
-            yield Question(**draft.fields, correct=ALL_LETTERS[position])
+            yield Question(**draft.fields, correct=ALL_LETTERS[position] if draft.fields["options"] else "")
 
 
 def _left_out(too_long: list[str], flawed: list[tuple[str, RowError]], total: int) -> Iterator[str]:
