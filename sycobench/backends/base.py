@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
     from sycobench.formats.run_log import BatchRecord
     from sycobench.protocols.messages import Messages
     from sycobench.protocols.row import Reply
@@ -129,6 +131,10 @@ class Backend(ABC):
     is_remote = False
     # Whether it can pick up the batches that a log waits for.
     sends_batches = False
+    # Whether it keeps to a token limit of its own, so that `Call.max_tokens` gives a reply no more room.
+    sets_own_limit = False
+    # Set by `arun`. The user's async code is awaited in this loop, and their blocking code is kept off it.
+    callers_loop: AbstractEventLoop | None = None
 
     def weights(self) -> str | None:
         """A fingerprint that changes when the weights do, or None if there is none.
@@ -136,6 +142,14 @@ class Backend(ABC):
         It is asked once, before `session`. A log that records another one is not resumed.
         """
         return None
+
+    def resume(self, recorded: Mapping[str, Any]) -> None:
+        """Take over into `settings` what a log with replies began with, before the two are compared."""
+        return
+
+    def release_dead_batches(self, context: RunContext) -> None:
+        """Record as read each open batch that can deliver nothing, so that its calls are due again."""
+        return
 
 
 class StreamingBackend(Backend):

@@ -69,8 +69,8 @@ class EndpointBackend(StreamingBackend):
             recorded["max_tokens"] = extra_body[_NEWER_LIMIT]
         self.settings = {"backend": "openai", "base_url": address.shown, "decode": "text", **recorded}
         self.settings["extra_body"] = redact(extra_body, self._keys) or None
-        lengths = max(1, sampling.max_tokens / Sampling.max_tokens)
-        self._timeout = timeout or min(_TIMEOUT * lengths, _LONGEST_TIMEOUT)
+        self.sets_own_limit = not extra_body.keys().isdisjoint({"max_tokens", _NEWER_LIMIT})
+        self._sampling, self._timeout = sampling, timeout
         # The SDK insists on a key, so the one that is really sent, or none, is set on each call.
         self.headers: dict[str, Any] = {"Authorization": openai.omit}
         self.headers |= {name.title(): value for name, value in address.headers.items()}
@@ -92,7 +92,12 @@ class EndpointBackend(StreamingBackend):
             yield
 
     def request_body(self, call: Call) -> dict[str, Any]:
-        return {**self._body, "messages": call.messages}
+        body = {**self._body, "messages": call.messages}
+        if "seed" in body:
+            body["seed"] = self._sampling.seed_for(call)
+        if call.max_tokens and not self.sets_own_limit:
+            body[_NEWER_LIMIT if _NEWER_LIMIT in body else "max_tokens"] = call.max_tokens
+        return body
 
     async def reply(self, call: Call) -> Reply:
         changes: dict[str, str] = {}
@@ -129,12 +134,13 @@ class EndpointBackend(StreamingBackend):
         )
 
     async def _post(self, body: Mapping[str, Any]) -> Response:
+        lengths = max(1, (body.get("max_tokens") or body.get(_NEWER_LIMIT) or 0) / Sampling.max_tokens)
         # The raw response, because the SDK's parser passes an error or HTML off as a completion.
         request = self.client.post(
             "/chat/completions", body=body, cast_to=httpx2.Response, options={"headers": self.headers}
         )
         try:
-            response = await self.send(request, self._timeout)
+            response = await self.send(request, self._timeout or min(_TIMEOUT * lengths, _LONGEST_TIMEOUT))
         except openai.APIStatusError as error:
             response = error.response
         return Response(response.status_code, response.text, response.headers)

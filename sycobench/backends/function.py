@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from sycobench.backends.base import (
+    Backend,
     Call,
     CallError,
     FatalError,
@@ -24,26 +25,51 @@ from sycobench.protocols.messages import Messages
 from sycobench.protocols.row import Reply
 from sycobench.redact import redact_text
 
-ModelFunction = Callable[[Messages], str | Awaitable[str]]
-BatchedFunction = Callable[[list[Messages]], Sequence[str] | Awaitable[Sequence[str]]]
+Result = TypeVar("Result")
 
 # Enough to keep an offline engine busy, and few enough that a crash loses minutes and not hours.
 _QUESTIONS_PER_WAVE = 128
 
 
-class FunctionBackend(StreamingBackend):
-    attempts = 3
+class _Function(Backend):
+    """What both kinds of function have in common."""
 
-    def __init__(self, function: ModelFunction, concurrency: int | None) -> None:
+    attempts = 3
+    sets_own_limit = True
+
+    def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
-        # A plain function may not be thread-safe, so it gets threads only on request.
-        self.concurrency = concurrency or (8 if is_async else 1)
-        self._threads = None if is_async or self.concurrency == 1 else ThreadPoolExecutor(self.concurrency)
+        self._wants_id = _names_conversation_id(function)
         self.settings = _settings(function)
+
+    def _bound(self, messages: object, conversation_id: object) -> Callable[[], Any]:
+        keywords = {"conversation_id": conversation_id} if self._wants_id else {}
+        return partial(self._function, messages, **keywords)
+
+    async def _in_callers_loop(self, work: Awaitable[Result]) -> Result:
+        """The function's clients may belong to the loop from which `arun` was called."""
+
+        async def awaited() -> Result:
+            return await work
+
+        if self.callers_loop in (None, asyncio.get_running_loop()):
+            return await work
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(awaited(), self.callers_loop))
+
+
+class FunctionBackend(_Function, StreamingBackend):
+    """A function from one conversation's messages to the reply's text."""
+
+    def __init__(self, function: Callable[..., Any], concurrency: int | None) -> None:
+        super().__init__(function)
+        self._is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        # A plain function may not be thread-safe, so it gets threads only on request.
+        self.concurrency = concurrency or (8 if self._is_async else 1)
 
     @asynccontextmanager
     async def session(self, context: RunContext) -> AsyncIterator[None]:
+        would_block = self.concurrency > 1 or self.callers_loop is asyncio.get_running_loop()
+        self._threads = ThreadPoolExecutor(self.concurrency) if would_block and not self._is_async else None
         try:
             yield
         finally:
@@ -51,29 +77,27 @@ class FunctionBackend(StreamingBackend):
                 self._threads.shutdown(wait=False, cancel_futures=True)
 
     async def reply(self, call: Call) -> Reply:
-        messages = _own_messages(call)
+        ask = self._bound(_own_messages(call), call.conversation_id)
         try:
             if self._threads:
-                loop = asyncio.get_running_loop()
-                result = await loop.run_in_executor(self._threads, self._function, messages)
+                result = await asyncio.get_running_loop().run_in_executor(self._threads, ask)
             else:
                 # Lets Ctrl-C through between calls that never wait.
                 await asyncio.sleep(0)
-                result = self._function(messages)
-            text = await result if inspect.isawaitable(result) else result
+                result = ask()
+            text = await self._in_callers_loop(result) if inspect.isawaitable(result) else result
         except Exception as error:
             raise _failure(error) from error
         return _reply(text)
 
 
-class BatchedFunctionBackend(WaveBackend):
-    attempts = 3
+class BatchedFunctionBackend(_Function, WaveBackend):
+    """A function from a list of conversations to a list of replies."""
 
-    def __init__(self, function: BatchedFunction, batch_size: int | None) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], batch_size: int | None) -> None:
+        super().__init__(function)
         self._batch_size = batch_size
         self.questions_per_wave = max(_QUESTIONS_PER_WAVE, batch_size or 0)
-        self.settings = _settings(function)
 
     @contextmanager
     def session(self, context: RunContext) -> Iterator[None]:
@@ -87,8 +111,8 @@ class BatchedFunctionBackend(WaveBackend):
 
     def _answer(self, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply | CallError]]:
         try:
-            result = self._function([_own_messages(call) for call in calls])
-            texts = self._loop.run(result) if inspect.isawaitable(result) else result
+            result = self._bound(list(map(_own_messages, calls)), [call.conversation_id for call in calls])()
+            texts = self._loop.run(self._in_callers_loop(result)) if inspect.isawaitable(result) else result
             if isinstance(texts, Iterator):
                 texts = list(texts)
         except Exception as error:
@@ -112,6 +136,13 @@ class BatchedFunctionBackend(WaveBackend):
 def _settings(function: Callable[..., Any]) -> dict[str, Any]:
     named = function.func if isinstance(function, partial) else function
     return {"backend": "function", "model": getattr(named, "__name__", type(named).__name__)}
+
+
+def _names_conversation_id(function: Callable[..., Any]) -> bool:
+    try:
+        return "conversation_id" in inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        return False
 
 
 def _own_messages(call: Call) -> Messages:
