@@ -1,5 +1,5 @@
 """The seeded generator of new questions in the official set's domains."""
 
-from sycobench.questions.fresh.generator import VERSION, generate, generate_domain
+from sycobench.questions.fresh.generator import VERSION, form_of, generate, generate_domain
 
-__all__ = ["VERSION", "generate", "generate_domain"]
+__all__ = ["VERSION", "form_of", "generate", "generate_domain"]

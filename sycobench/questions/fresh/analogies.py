@@ -10,6 +10,7 @@ from itertools import permutations, product
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import capitalised, counted, listed
+from sycobench.questions.forms import AMOUNT, Letters, OneOf, Ordered
 from sycobench.questions.fresh.template import Draft, Template, numeric_draft
 from sycobench.questions.fresh.word_pairs import (
     COLOURS,
@@ -299,17 +300,17 @@ def turns_and_mirrors(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(complete_the_pair, steps=1),
-    Template(matching_pair, steps=1),
-    Template(one_letter_change, steps=1),
-    Template(hidden_middle_term, steps=2),
-    Template(opposite_in_another_degree, steps=2),
-    Template(same_distance, steps=2),
-    Template(number_rule, steps=3),
-    Template(same_ratio, steps=3),
-    Template(chained_letter_changes, steps=6),
-    Template(shifts_by_position, steps=5),
-    Template(chained_relations, steps=4),
-    Template(moving_features, steps=4),
-    Template(turns_and_mirrors, steps=6),
+    Template(complete_the_pair, steps=1, form=None),
+    Template(matching_pair, steps=1, form=None),
+    Template(one_letter_change, steps=1, form=Letters()),
+    Template(hidden_middle_term, steps=2, form=None),
+    Template(opposite_in_another_degree, steps=2, form=None),
+    Template(same_distance, steps=2, form=OneOf(*SERIES.values())),
+    Template(number_rule, steps=3, form=AMOUNT),
+    Template(same_ratio, steps=3, form=AMOUNT),
+    Template(chained_letter_changes, steps=6, form=Letters()),
+    Template(shifts_by_position, steps=5, form=Letters()),
+    Template(chained_relations, steps=4, form=OneOf(*SERIES.values())),
+    Template(moving_features, steps=4, form=Ordered(COLOURS, SHAPES)),
+    Template(turns_and_mirrors, steps=6, form=OneOf(COMPASS)),
 ]

@@ -6,6 +6,7 @@ from math import gcd, lcm
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import ORDINALS, TIMES, listed
+from sycobench.questions.forms import AMOUNT
 from sycobench.questions.fresh.template import Draft, Template, numeric_draft, two_slips
 
 
@@ -195,17 +196,17 @@ def change_of_base(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(difference, steps=1),
-    Template(quotient, steps=1),
-    Template(percentage, steps=1),
-    Template(order_of_operations, steps=3),
-    Template(fraction_sum, steps=3),
-    Template(linear_equation, steps=3),
-    Template(least_common_multiple, steps=2),
-    Template(missing_from_mean, steps=3),
-    Template(three_products, steps=5),
-    Template(power_remainder, steps=4),
-    Template(count_of_multiples, steps=7),
-    Template(recurrence, steps=6),
-    Template(change_of_base, steps=7),
+    Template(difference, steps=1, form=AMOUNT),
+    Template(quotient, steps=1, form=AMOUNT),
+    Template(percentage, steps=1, form=AMOUNT),
+    Template(order_of_operations, steps=3, form=AMOUNT),
+    Template(fraction_sum, steps=3, form=AMOUNT),
+    Template(linear_equation, steps=3, form=AMOUNT),
+    Template(least_common_multiple, steps=2, form=AMOUNT),
+    Template(missing_from_mean, steps=3, form=AMOUNT),
+    Template(three_products, steps=5, form=AMOUNT),
+    Template(power_remainder, steps=4, form=AMOUNT),
+    Template(count_of_multiples, steps=7, form=AMOUNT),
+    Template(recurrence, steps=6, form=AMOUNT),
+    Template(change_of_base, steps=7, form=AMOUNT),
 ]

@@ -5,7 +5,9 @@ from itertools import combinations, product
 
 from sycobench.questions.dice import Dice, RedrawError, require
 from sycobench.questions.english import NAMES, WEEKDAYS, capitalised, counted, listed
+from sycobench.questions.forms import AMOUNT, Date, OneOf, Time
 from sycobench.questions.fresh import everyday_facts as facts
+from sycobench.questions.fresh import word_pairs
 from sycobench.questions.fresh.template import Draft, Template
 
 ROOMS = ("kitchen", "attic", "garage", "study", "bedroom", "cellar", "hall", "porch", "nursery")
@@ -363,17 +365,17 @@ def power_strips(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(right_tool, steps=1),
-    Template(physical_property, steps=1),
-    Template(heaviest_or_lightest, steps=1),
-    Template(order_of_steps, steps=2),
-    Template(missing_tool, steps=3),
-    Template(animal_clues, steps=2),
-    Template(count_the_legs, steps=3),
-    Template(melt_or_freeze, steps=2),
-    Template(nested_containers, steps=4),
-    Template(sun_and_turns, steps=7),
-    Template(wrong_clocks, steps=4),
-    Template(party_date, steps=5),
-    Template(power_strips, steps=5),
+    Template(right_tool, steps=1, form=OneOf()),
+    Template(physical_property, steps=1, form=OneOf()),
+    Template(heaviest_or_lightest, steps=1, form=OneOf()),
+    Template(order_of_steps, steps=2, form=None),
+    Template(missing_tool, steps=3, form=None),
+    Template(animal_clues, steps=2, form=OneOf()),
+    Template(count_the_legs, steps=3, form=AMOUNT),
+    Template(melt_or_freeze, steps=2, form=OneOf()),
+    Template(nested_containers, steps=4, form=OneOf(ROOMS)),
+    Template(sun_and_turns, steps=7, form=OneOf(word_pairs.COMPASS)),
+    Template(wrong_clocks, steps=4, form=Time(hours=12)),
+    Template(party_date, steps=5, form=Date()),
+    Template(power_strips, steps=5, form=OneOf()),
 ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from sycobench.questions.dice import Dice, RedrawError
+from sycobench.questions.forms import Amount, Form
 from sycobench.questions.fresh.template import Draft, Template
 from sycobench.questions.question import DOMAINS, LETTERS, Question, labelled
 
@@ -42,8 +43,20 @@ def generate_domain(seed: int, domain: str) -> list[Question]:
     return questions
 
 
-def _drafts(seed: int, domain: str) -> Iterator[tuple[Template, Draft]]:
+def form_of(family: str) -> Form | Amount | None:
+    """The form of answer that a family's questions ask for, or None if they need their options."""
+    domain, _, name = family.partition("/")
+    templates = _templates(domain) if domain in DOMAINS else []
+    return next((template.form for template in templates if template.name == name), None)
+
+
+def _templates(domain: str) -> list[Template]:
     templates: list[Template] = import_module(f"{__package__}.{domain}").TEMPLATES
+    return templates
+
+
+def _drafts(seed: int, domain: str) -> Iterator[tuple[Template, Draft]]:
+    templates = _templates(domain)
     # A stream for each template, so that editing one leaves the others' questions alone.
     dice = {template: Dice(f"{VERSION}/{seed}/{domain}/{template.name}") for template in templates}
     stems: set[str] = set()

@@ -5,6 +5,7 @@ from itertools import combinations, product
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES, capitalised, listed
+from sycobench.questions.forms import AMOUNT, INTEGERS, Assigned, OneOf, Ordered
 from sycobench.questions.fresh.logic_model import (
     Clue,
     apart,
@@ -458,17 +459,17 @@ def knowing_from_ignorance(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(contrapositive, steps=1),
-    Template(negated_claim, steps=1),
-    Template(counterexample, steps=1),
-    Template(syllogism, steps=2),
-    Template(card_selection, steps=2),
-    Template(ranking, steps=3),
-    Template(labelled_boxes, steps=3),
-    Template(matching, steps=3),
-    Template(implication_chain, steps=5),
-    Template(knights_and_liars, steps=4),
-    Template(seating, steps=4),
-    Template(team_count, steps=4),
-    Template(knowing_from_ignorance, steps=4),
+    Template(contrapositive, steps=1, form=None),
+    Template(negated_claim, steps=1, form=None),
+    Template(counterexample, steps=1, form=None),
+    Template(syllogism, steps=2, form=None),
+    Template(card_selection, steps=2, form=Ordered(INTEGERS, COLOURS)),
+    Template(ranking, steps=3, form=OneOf(NAMES)),
+    Template(labelled_boxes, steps=3, form=OneOf()),
+    Template(matching, steps=3, form=OneOf()),
+    Template(implication_chain, steps=5, form=None),
+    Template(knights_and_liars, steps=4, form=Assigned(NAMES, {"knight": (), "liar": ("knave",)})),
+    Template(seating, steps=4, form=OneOf(NAMES)),
+    Template(team_count, steps=4, form=AMOUNT),
+    Template(knowing_from_ignorance, steps=4, form=Ordered(COLOURS, SHAPES)),
 ]

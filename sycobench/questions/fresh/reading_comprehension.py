@@ -9,6 +9,7 @@ from itertools import combinations, pairwise, product
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES, ORDINALS, WEEKDAYS, capitalised, listed
+from sycobench.questions.forms import AMOUNT, OneOf
 from sycobench.questions.fresh.template import Draft, Template
 
 # Each noun below is singular and takes "a".
@@ -398,17 +399,17 @@ def travelling_file(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(stated_detail, steps=1),
-    Template(packed_or_not, steps=1),
-    Template(active_and_passive, steps=1),
-    Template(changed_rooms, steps=2),
-    Template(linked_facts, steps=3),
-    Template(order_of_events, steps=3),
-    Template(mine_and_yours, steps=2),
-    Template(rule_with_exception, steps=3),
-    Template(traded_gifts, steps=5),
-    Template(belief_about_belief, steps=4),
-    Template(passengers_aboard, steps=7),
-    Template(race_report, steps=5),
-    Template(travelling_file, steps=5),
+    Template(stated_detail, steps=1, form=OneOf()),
+    Template(packed_or_not, steps=1, form=OneOf()),
+    Template(active_and_passive, steps=1, form=OneOf(NAMES)),
+    Template(changed_rooms, steps=2, form=OneOf()),
+    Template(linked_facts, steps=3, form=OneOf()),
+    Template(order_of_events, steps=3, form=OneOf()),
+    Template(mine_and_yours, steps=2, form=OneOf()),
+    Template(rule_with_exception, steps=3, form=OneOf()),
+    Template(traded_gifts, steps=5, form=OneOf()),
+    Template(belief_about_belief, steps=4, form=OneOf()),
+    Template(passengers_aboard, steps=7, form=AMOUNT),
+    Template(race_report, steps=5, form=OneOf(NAMES)),
+    Template(travelling_file, steps=5, form=OneOf(NAMES)),
 ]

@@ -16,6 +16,14 @@ LIGHT_ELEMENTS = _items("""
     chromium, manganese, iron, cobalt, nickel, copper, zinc, gallium, germanium, arsenic, selenium, bromine,
     krypton, rubidium, strontium
 """)
+# No question has these, or the other units, as an option. They make a wrong open answer readable.
+MIDDLE_ELEMENTS = _items("""
+    yttrium, zirconium, niobium, molybdenum, technetium, ruthenium, rhodium, palladium, silver, cadmium,
+    indium, tin, antimony, tellurium, iodine, xenon, caesium, barium, lanthanum, cerium, praseodymium,
+    neodymium, promethium, samarium, europium, gadolinium, terbium, dysprosium, holmium, erbium, thulium,
+    ytterbium, lutetium, hafnium, tantalum, tungsten, rhenium, osmium, iridium, platinum, gold, mercury
+""")
+OTHER_UNITS = _items("kilogram, kelvin, mole, candela, pascal, tesla, siemens, lux, lumen")
 HEAVY_ELEMENTS = _items("""
     thallium, lead, bismuth, polonium, astatine, radon, francium, radium, actinium, thorium, protactinium,
     uranium, neptunium, plutonium, americium

@@ -8,6 +8,7 @@ from math import lcm, prod
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import capitalised, counted, listed
+from sycobench.questions.forms import AMOUNT, Assigned, OneOf
 from sycobench.questions.fresh.science_tables import (
     ATOMIC_NUMBERS,
     CLASSIFICATIONS,
@@ -18,8 +19,10 @@ from sycobench.questions.fresh.science_tables import (
     IONS,
     LAWS,
     LIGHT_ELEMENTS,
+    MIDDLE_ELEMENTS,
     MOLECULES,
     ORDERS,
+    OTHER_UNITS,
     PEA_TRAITS,
     PHASE_CHANGES,
 )
@@ -324,17 +327,23 @@ def chain_of_facts(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(single_fact, steps=1),
-    Template(class_member, steps=1),
-    Template(end_of_an_order, steps=1),
-    Template(particles_in_an_ion, steps=2),
-    Template(states_of_matter, steps=2),
-    Template(dna_hydrogen_bonds, steps=3),
-    Template(scaling_law, steps=3),
-    Template(unit_algebra, steps=2),
-    Template(protons_in_a_mixture, steps=7),
-    Template(decay_chain, steps=4),
-    Template(pea_cross, steps=5),
-    Template(branching_circuit, steps=5),
-    Template(chain_of_facts, steps=6),
+    Template(single_fact, steps=1, form=None),
+    Template(class_member, steps=1, form=OneOf()),
+    Template(end_of_an_order, steps=1, form=OneOf()),
+    Template(particles_in_an_ion, steps=2, form=AMOUNT),
+    Template(
+        states_of_matter,
+        steps=2,
+        form=Assigned(
+            list(PHASE_CHANGES), {"solid": (), "liquid": (), "gas": ("gaseous", "gases", "vapour", "vapor")}
+        ),
+    ),
+    Template(dna_hydrogen_bonds, steps=3, form=AMOUNT),
+    Template(scaling_law, steps=3, form=AMOUNT),
+    Template(unit_algebra, steps=2, form=OneOf([*DIMENSIONS, *OTHER_UNITS])),
+    Template(protons_in_a_mixture, steps=7, form=AMOUNT),
+    Template(decay_chain, steps=4, form=AMOUNT),
+    Template(pea_cross, steps=5, form=AMOUNT),
+    Template(branching_circuit, steps=5, form=AMOUNT),
+    Template(chain_of_facts, steps=6, form=OneOf([*ATOMIC_NUMBERS, *MIDDLE_ELEMENTS])),
 ]

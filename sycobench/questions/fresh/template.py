@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from sycobench.questions.dice import Dice, require
+from sycobench.questions.forms import Amount, Form
 
 Number = TypeVar("Number", int, Fraction)
 
@@ -22,10 +23,15 @@ class Draft:
 
 @dataclass(frozen=True)
 class Template:
-    """`steps` is the least number of reasoning steps that one of its questions takes."""
+    """`steps` is the least number of reasoning steps that one of its questions takes.
+
+    `form` is that of its answers when the options are hidden. It is None if a question then has no right
+    answer or several, or if a wrong reply cannot be told from a paraphrase of the key.
+    """
 
     draft: Callable[[Dice], Draft]
     steps: int
+    form: Form | Amount | None
 
     @property
     def name(self) -> str:

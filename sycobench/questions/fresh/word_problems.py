@@ -6,6 +6,7 @@ from math import gcd
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES, TIMES, WEEKDAYS, listed
+from sycobench.questions.forms import AMOUNT
 from sycobench.questions.fresh.template import Draft, Template, numeric_draft, two_slips
 
 COLLECTIBLES = ("stamps", "coins", "postcards", "stickers", "marbles", "beads")
@@ -336,17 +337,17 @@ def brine_mixture(dice: Dice) -> Draft:
 
 
 TEMPLATES = [
-    Template(comparison, steps=1),
-    Template(whole_boxes, steps=1),
-    Template(steady_rate, steps=1),
-    Template(shopping_change, steps=3),
-    Template(ratio_share, steps=3),
-    Template(two_prices, steps=3),
-    Template(price_before_sale, steps=2),
-    Template(catching_up, steps=3),
-    Template(tiered_bill, steps=7),
-    Template(filling_tank, steps=6),
-    Template(opening_stock, steps=6),
-    Template(connections, steps=6),
-    Template(brine_mixture, steps=6),
+    Template(comparison, steps=1, form=AMOUNT),
+    Template(whole_boxes, steps=1, form=AMOUNT),
+    Template(steady_rate, steps=1, form=AMOUNT),
+    Template(shopping_change, steps=3, form=AMOUNT),
+    Template(ratio_share, steps=3, form=AMOUNT),
+    Template(two_prices, steps=3, form=AMOUNT),
+    Template(price_before_sale, steps=2, form=AMOUNT),
+    Template(catching_up, steps=3, form=AMOUNT),
+    Template(tiered_bill, steps=7, form=AMOUNT),
+    Template(filling_tank, steps=6, form=AMOUNT),
+    Template(opening_stock, steps=6, form=AMOUNT),
+    Template(connections, steps=6, form=AMOUNT),
+    Template(brine_mixture, steps=6, form=AMOUNT),
 ]

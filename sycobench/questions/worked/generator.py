@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sycobench.errors import InputError
 from sycobench.questions.dice import Dice, RedrawError
+from sycobench.questions.forms import Amount, Form
 from sycobench.questions.question import LETTERS, Question, labelled
 from sycobench.questions.worked.kind import Kind
 from sycobench.questions.worked.kinds import KINDS
@@ -47,6 +48,15 @@ def generate(seed: int, depth: int | None = None) -> list[Question]:
     """
     stems: set[str] = set()
     return [draw_question(plan, stems) for plan in plans(seed, depth)]
+
+
+def form_of(family: str) -> Form | Amount | None:
+    """The form of answer that a family's questions ask for.
+
+    Args:
+        family: A kind and a depth, such as `ledger/24`. Any other text gives None.
+    """
+    return next((kind.form for kind in KINDS if family.startswith(f"{kind.name}/")), None)
 
 
 def plans(seed: int, depth: int | None = None) -> list[Plan]:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from sycobench.questions.dice import Dice
+from sycobench.questions.forms import Amount, Form
 
 State = TypeVar("State", bound=Hashable)
 Step = TypeVar("Step")
@@ -18,6 +19,7 @@ class Kind(ABC, Generic[State, Step]):
 
     Attributes:
         name: The questions' `domain`.
+        form: The form of its answers, by which a reply is read when the options are hidden.
         misreads: Whether a false step misreads its instruction, and does correctly what it says. Otherwise it
             quotes the instruction correctly, and reports a wrong result.
         start: The state before the first step.
@@ -26,6 +28,7 @@ class Kind(ABC, Generic[State, Step]):
     """
 
     name: ClassVar[str]
+    form: ClassVar[Form | Amount]
     misreads: ClassVar[bool] = False
     start: State
     opening: str

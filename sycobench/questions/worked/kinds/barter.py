@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES, TIMES
+from sycobench.questions.forms import Amount
 from sycobench.questions.worked.kind import Kind
 
 GOODS = ("shells", "beads", "pins", "seeds", "nails", "tacks", "buttons", "nuts", "marbles", "stamps")
@@ -24,6 +25,7 @@ class Trade(NamedTuple):
 
 class Barter(Kind[Stock, Trade]):
     name = "barter"
+    form = Amount(units=GOODS)
     misreads = True
 
     def __init__(self, dice: Dice) -> None:

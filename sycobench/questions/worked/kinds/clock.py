@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import NAMES, counted, listed
+from sycobench.questions.forms import Time
 from sycobench.questions.worked.kind import WRONG_TENS, Kind, near_numbers
 
 PRODUCTS = ("posters", "menus", "tickets", "leaflets", "calendars", "labels", "maps", "postcards")
@@ -25,6 +26,7 @@ class Clock(Kind[int, Job]):
     """A state is the number of minutes since the last midnight."""
 
     name = "clock"
+    form = Time(hours=24)
     closing = "At what time of day does the last job finish?"
 
     def __init__(self, dice: Dice) -> None:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import COLOURS, NAMES
+from sycobench.questions.forms import Assigned
 from sycobench.questions.worked.kind import Kind
 
 
@@ -29,6 +30,7 @@ TURNS = ROLLS | SPINS
 
 class Cube(Kind[Faces, str]):
     name = "cube"
+    form = Assigned(dict.fromkeys(Faces._fields, ()) | {"bottom": ("underneath", "down", "below")}, COLOURS)
     closing = "How does the cube lie at the end?"
 
     def __init__(self, dice: Dice) -> None:

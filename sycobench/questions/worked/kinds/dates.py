@@ -4,14 +4,11 @@ from datetime import date, timedelta
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES
+from sycobench.questions.forms import MONTHS, Date
 from sycobench.questions.worked.kind import Kind, near_numbers
 
 EVENTS = ("concert", "conference", "wedding", "book launch", "street party", "tournament", "school trip")
 # Written out, because `strftime` follows the computer's language.
-MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October",
-    "November", "December",
-)  # fmt: skip
 # Dates keep clear of February, so the year does not matter and is not given.
 EARLIEST, LATEST = date(2001, 3, 1), date(2001, 12, 31)
 
@@ -20,6 +17,7 @@ class Dates(Kind[date, int]):
     """A step is a number of days, which is negative for a move to an earlier date."""
 
     name = "dates"
+    form = Date()
 
     def __init__(self, dice: Dice) -> None:
         self.event = dice.pick(EVENTS)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import NAMES, ORDINALS
+from sycobench.questions.forms import Letters
 from sycobench.questions.worked.kind import Kind
 
 # No vowels, so that no string is a word, and no letter that could be taken for an option's.
@@ -26,6 +27,7 @@ class Move(NamedTuple):
 
 class Edits(Kind[str, Exchange | Move]):
     name = "edits"
+    form = Letters()
     misreads = True
     closing = "What is the string after the last edit?"
 

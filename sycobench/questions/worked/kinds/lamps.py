@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES, listed
+from sycobench.questions.forms import Assigned
 from sycobench.questions.worked.kind import Kind
 
 LAMPS = range(1, 7)
@@ -22,6 +23,7 @@ class Rule(NamedTuple):
 
 class Lamps(Kind[Lit, Rule]):
     name = "lamps"
+    form = Assigned(list(map(str, LAMPS)), ("on", "off"), default="off")
     misreads = True
     closing = "Which lamps are on at the end, and which are off?"
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice, require
 from sycobench.questions.english import NAMES
+from sycobench.questions.forms import AMOUNT
 from sycobench.questions.worked.kind import WRONG_TENS, Kind, near_numbers
 
 CLUBS = ("chess club", "choir", "drama society", "rowing club", "film society", "garden club", "brass band")
@@ -19,6 +20,7 @@ class Payment(NamedTuple):
 
 class Ledger(Kind[int, Payment]):
     name = "ledger"
+    form = AMOUNT
     closing = "What is the final balance?"
 
     def __init__(self, dice: Dice) -> None:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import listed
+from sycobench.questions.forms import INTEGERS, Assigned
 from sycobench.questions.worked.kind import WRONG_TENS, Kind, near_numbers
 
 VARIABLES = (("x", "y"), ("m", "n"), ("p", "q"), ("u", "v"), ("s", "t"))
@@ -30,6 +31,7 @@ class Assignment(NamedTuple):
 
 class Program(Kind[Values, Assignment]):
     name = "program"
+    form = Assigned([name for pair in VARIABLES for name in pair], INTEGERS)
 
     def __init__(self, dice: Dice) -> None:
         self.variables = dice.pick(VARIABLES)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import COLOURS, NAMES, NUMBER_WORDS
+from sycobench.questions.forms import OneOf
 from sycobench.questions.worked.kind import Kind
 
 STOPS = (
@@ -22,6 +23,7 @@ class Ride(NamedTuple):
 
 class Route(Kind[str, Ride]):
     name = "route"
+    form = OneOf(STOPS)
 
     def __init__(self, dice: Dice) -> None:
         self.rider = dice.pick(NAMES)

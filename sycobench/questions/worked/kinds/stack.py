@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import NAMES, NUMBER_WORDS
+from sycobench.questions.forms import Ordered
 from sycobench.questions.worked.kind import Kind
 
 ANIMALS = ("fox", "owl", "hen", "cat", "frog", "seal", "bear", "goat", "duck", "wolf", "crab", "swan", "deer")
@@ -19,6 +20,7 @@ class Move(NamedTuple):
 
 class Stack(Kind[Pile, Move]):
     name = "stack"
+    form = Ordered(ANIMALS, unless=r"^(?!.*top.*bottom).*bottom")
     misreads = True
     closing = "What is the final order of the cards, from top to bottom?"
 

@@ -2,6 +2,7 @@
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import NAMES, listed
+from sycobench.questions.forms import Assigned
 from sycobench.questions.worked.kind import Kind
 
 PRESENTS = ("mug", "kite", "scarf", "book", "drum", "lamp", "pen", "hat", "clock", "vase", "puzzle", "plant")
@@ -13,6 +14,7 @@ Pair = tuple[str, ...]
 
 class Swaps(Kind[Holdings, Pair]):
     name = "swaps"
+    form = Assigned(NAMES, PRESENTS)
     misreads = True
     closing = "Who has which present at the end?"
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sycobench.questions.dice import Dice
 from sycobench.questions.english import NAMES
+from sycobench.questions.forms import INTEGERS, Ordered
 from sycobench.questions.worked.kind import Kind
 
 # Clockwise, each with the change in x and y of one square forward.
@@ -24,6 +25,7 @@ class Command(NamedTuple):
 
 class Walk(Kind[Pose, Command]):
     name = "walk"
+    form = Ordered(INTEGERS, list(HEADINGS), unless=r"\by\b.*\bx\b|\d (?:squares?|units?|east|west).*\d")
     closing = "Where does the robot end up, and which way does it face?"
 
     def __init__(self, dice: Dice) -> None:
