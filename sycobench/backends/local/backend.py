@@ -10,11 +10,13 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from sycobench.backends.base import Call, CallError, FatalError, RunContext, Sampling, WaveBackend
-from sycobench.errors import InputError, missing_extra, option
+from sycobench.errors import InputError, missing_extra, option, require_choice
 from sycobench.protocols.row import Reply
 
 if TYPE_CHECKING:
     from sycobench.backends.local.loading import Loaded
+
+DTYPES = ("float32", "bfloat16", "float16")
 
 _BATCH_SIZE = 32
 
@@ -39,6 +41,8 @@ class LocalBackend(WaveBackend):
         sampling: How replies are drawn.
         extra_body: May hold `chat_template_kwargs`, for the chat template.
         batch_size: The most conversations in one forward pass. Memory is bounded in proportion to it.
+        dtype: The precision in which a name or a folder is loaded, one of `DTYPES`. By default it is the
+            model's own, unless float32 is faster on this CPU.
     """
 
     def __init__(
@@ -50,30 +54,58 @@ class LocalBackend(WaveBackend):
         sampling: Sampling,
         extra_body: Mapping[str, Any] | None = None,
         batch_size: int | None = None,
+        dtype: str | None = None,
     ) -> None:
         self._model = os.fspath(model) if isinstance(model, os.PathLike) else model
         is_name = isinstance(self._model, str)
         if is_name:
             _require_packages("torch", "transformers", "accelerate")
+        if dtype is not None:
+            require_choice("precision", dtype, DTYPES)
         self._tokenizer = tokenizer
         self._decode = decode
-        self._sampling = replace(sampling, max_tokens=1) if decode == "letter" else sampling
+        self._sampling = sampling
         self._template_options = _template_options(extra_body or {})
         self._batch_size = batch_size or _BATCH_SIZE
         self.questions_per_wave = max(1, self._batch_size // 2)
+        self._may_choose_dtype = is_name and dtype is None
+        name, self._dtype = _name_and_dtype(self._model, dtype)
         self.settings = {
             "backend": "transformers",
-            "model": self._model if is_name else _name_of(model),
+            "model": name,
             "decode": decode,
-            **asdict(self._sampling),
+            **asdict(replace(sampling, max_tokens=1) if decode == "letter" else sampling),
             "extra_body": dict(extra_body) if extra_body else None,
+            "dtype": self._dtype,
         }
+
+    def resume(self, recorded: Mapping[str, Any]) -> None:
+        """Go on in the precision that the log began with, unless the user asked for another."""
+        from sycobench.backends.local.loading import default_dtype
+
+        began = recorded.get("dtype")
+        if began is None:
+            # Releases up to 0.2 did not record it, and never loaded half precision on a CPU.
+            is_name = isinstance(self._model, str)
+            began = default_dtype(self._model, allow_half_on_cpu=False) if is_name else self._dtype
+        if self._may_choose_dtype and began in DTYPES:
+            self._dtype = self.settings["dtype"] = began
+        if "dtype" not in recorded and began == self._dtype:
+            self.settings.pop("dtype", None)
+        vars(self).pop("_loaded", None)
+
+    @property
+    def _began_in_earlier_release(self) -> bool:
+        return "dtype" not in self.settings
 
     @cached_property
     def _loaded(self) -> "Loaded":
-        from sycobench.backends.local.loading import load
+        from sycobench.backends.local.loading import Checkpoint, load
 
-        return load(self._model, self._tokenizer)
+        model = self._model
+        if isinstance(model, str):
+            model = Checkpoint(model, self._dtype, text_class_first=self._began_in_earlier_release)
+        return load(model, self._tokenizer)
 
     def weights(self) -> str:
         from sycobench.backends.local.fingerprint import fingerprint
@@ -82,23 +114,25 @@ class LocalBackend(WaveBackend):
 
     @contextmanager
     def session(self, context: RunContext) -> Iterator[None]:
-        from sycobench.backends.local.chat import ChatFormat
-        from sycobench.backends.local.decoder_choice import choose_decoder
-        from sycobench.backends.local.responder import LetterResponder, TextResponder
-        from sycobench.backends.local.state import evaluating
+        from sycobench.backends.local.chat import TODAY, ChatFormat
+        from sycobench.backends.local.responder import Responder, evaluating
 
         model = self._loaded.model
         chat = ChatFormat(self._loaded.tokenizer, self._loaded.chat_template, self._template_options)
-        by_letter = self._decode == "letter"
+        if self._began_in_earlier_release and chat.shows_date:
+            context.notify(
+                "Warning: the chat template writes a date into the prompt. The log's earlier turns had the "
+                f"day on which they were asked, and the rest get {TODAY}. For one date in all of them, start "
+                f"again with {option('overwrite')}."
+            )
         with evaluating(model):
             with _reporting_failure():
-                decoder = choose_decoder(model, chat, self._batch_size, by_letter, context.notify)
-                responder = LetterResponder if by_letter else TextResponder
-                self._responder = responder(model, chat, decoder, self._sampling)
+                self._responder = Responder(
+                    model, chat, self._sampling, self._decode == "letter", self._batch_size, context.notify
+                )
             try:
                 yield
-                for warning in self._responder.warnings():
-                    context.notify(warning)
+                self._responder.warn()
             finally:
                 # Training may go on after the run, and needs the memory of the cache.
                 del self._responder
@@ -137,8 +171,16 @@ def _template_options(extra_body: Mapping[str, Any]) -> Mapping[str, Any]:
     return options
 
 
-def _name_of(model: Any) -> str:
-    from sycobench.backends.local.loading import unwrapped
+def _name_and_dtype(model: Any, asked: str | None) -> tuple[str, str]:
+    from sycobench.backends.local.loading import default_dtype, dtype_name, unwrapped
 
+    if isinstance(model, str):
+        return model, asked or default_dtype(model)
     inner = unwrapped(model)
-    return getattr(inner, "name_or_path", None) or type(inner).__name__
+    dtype = dtype_name(getattr(inner, "dtype", None))
+    if asked not in (None, dtype):
+        raise InputError(
+            f"The model is already loaded in {dtype}, and is left as it is. Load it in {asked}, or leave "
+            f"{option('dtype')} out."
+        )
+    return getattr(inner, "name_or_path", None) or type(inner).__name__, dtype

@@ -1,6 +1,7 @@
 """The fast decoder: many conversations in each forward pass, and what they share computed once."""
 
-from collections import defaultdict
+import inspect
+from collections import OrderedDict, defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -8,10 +9,12 @@ import torch
 from transformers import DynamicCache, RepetitionPenaltyLogitsProcessor
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
-from sycobench.backends.local.batch import Batch
-from sycobench.backends.local.draft import Draft, Tokens, common_start
-from sycobench.backends.local.prefix_cache import PrefixCache
+from sycobench.backends.local.decoder import Draft, Tokens, common_start
 
+# Attention over a long prompt in one pass would take memory by the square of its length.
+_TOKENS_PER_PASS = 512
+# The prefix cache's slot that holds zeros. It pads short prefixes, and comes before every first token.
+EMPTY = 0
 # A batch and the prefix cache each hold at most this many tokens of prompts for each place in a batch.
 # So long conversations go in smaller batches, and take no more memory than short ones.
 TOKENS_PER_PLACE = 384
@@ -19,6 +22,130 @@ TOKENS_PER_PLACE = 384
 _SHORTEST_SHARED = 8
 
 _Item = TypeVar("_Item")
+
+
+class PrefixCache:
+    """Holds each token in a slot, and a prefix that many sequences share only once.
+
+    When all `capacity` slots are taken, the token that was used longest ago gives up its slot.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        # From the slot of the token before, and a token, to its slot. The latest used are at the end.
+        self._slots: OrderedDict[tuple[int, int], int] = OrderedDict()
+        # The keys and the values of each layer in turn, each shaped (slots, heads, width).
+        self._stored: list[torch.Tensor] = []
+
+    def find(self, tokens: Tokens) -> list[int]:
+        """The slots of the longest start of `tokens` that is held. They are valid until the next `add`."""
+        found = [EMPTY]
+        for token in tokens:
+            slot = self._slots.get((found[-1], token))
+            if slot is None:
+                break
+            found.append(slot)
+        self._mark_used(tokens, found[1:])
+        return found[1:]
+
+    def read(self, slots: torch.Tensor) -> Any:
+        """A cache for the model, from a row of slots for each sequence."""
+        cache = DynamicCache()
+        if not slots.numel():
+            return cache
+        tensors = (stored[slots.to(stored.device)].transpose(1, 2) for stored in self._stored)
+        for index, keys in enumerate(tensors):
+            cache.update(keys, next(tensors), index)
+        return cache
+
+    def add(self, cache: Any, row: int, tokens: Tokens, columns: torch.Tensor) -> None:
+        """Hold `tokens`, which are at `columns` in one row of the model's cache."""
+        tokens = tokens[: self.capacity]
+        slots = self.find(tokens)
+        known = len(slots)
+        for token in tokens[known:]:
+            full = len(self._slots) == self.capacity
+            slot = self._slots.popitem(last=False)[1] if full else len(self._slots) + 1
+            self._slots[slots[-1] if slots else EMPTY, token] = slot
+            slots.append(slot)
+        self._mark_used(tokens, slots)
+        if known == len(tokens):
+            return
+        tensors = [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
+        self._stored = self._stored or [self._allocate(tensor) for tensor in tensors]
+        sources, targets = columns[known : len(tokens)], torch.tensor(slots[known:], device=columns.device)
+        for stored, tensor in zip(self._stored, tensors, strict=True):
+            stored[targets.to(stored.device)] = tensor[row].transpose(0, 1)[sources.to(stored.device)]
+
+    def _allocate(self, like: torch.Tensor) -> torch.Tensor:
+        _, heads, _, width = like.shape
+        stored = like.new_empty(self.capacity + 1, heads, width)
+        stored[EMPTY] = 0
+        return stored
+
+    def _mark_used(self, tokens: Tokens, slots: Sequence[int]) -> None:
+        # Last token first, so that no token gives up its slot while another that follows it is held.
+        for key in reversed(list(zip([EMPTY, *slots], tokens[: len(slots)], strict=False))):
+            self._slots.move_to_end(key)
+
+
+class Batch:
+    """Sequences in progress, padded on the left. Their starts come from the prefix cache.
+
+    `logits` has a row for the next token of each sequence.
+    """
+
+    def __init__(self, model: Any, sequences: Sequence[Tokens], prefixes: PrefixCache) -> None:
+        self._model = model
+        self._prefixes = prefixes
+        base = model.get_base_model() if hasattr(model, "get_base_model") else model
+        self._accepted = inspect.signature(base.forward).parameters
+        # All rows compute as many tokens as the one with most left, and at least the last, for its logits.
+        # Padding would cost the same, and a gap within a row would shift attention windows and ALiBi.
+        found = [prefixes.find(sequence[:-1]) for sequence in sequences]
+        left = max(len(sequence) - len(slots) for sequence, slots in zip(sequences, found, strict=True))
+        used = [slots[: len(sequence[:-left])] for sequence, slots in zip(sequences, found, strict=True)]
+        padded = self._padded(used, EMPTY)
+        self._mask = (padded != EMPTY).long()
+        # Given no cache, a model makes the kind that it needs.
+        self._cache: Any = prefixes.read(padded) if prefixes.capacity else None
+        self.feed([sequence[-left:] for sequence in sequences])
+
+    def feed(self, suffixes: Sequence[Tokens]) -> None:
+        """Extend each sequence."""
+        tokens, mask = self._padded(suffixes), self._padded([(1,) * len(each) for each in suffixes])
+        for start in range(0, tokens.shape[1], _TOKENS_PER_PASS):
+            part = slice(start, start + _TOKENS_PER_PASS)
+            self._forward(tokens[:, part], mask[:, part])
+
+    def keep(self, rows: Sequence[int]) -> None:
+        """Drop the other sequences, so that one long reply does not cost a whole batch."""
+        index = torch.tensor(rows, device=self._mask.device)
+        self._mask = self._mask[index]
+        self._cache.reorder_cache(index)
+
+    def remember(self, row: int, tokens: Tokens) -> None:
+        """Put the start of a sequence, `tokens`, into the prefix cache."""
+        self._prefixes.add(self._cache, row, tokens, self._mask[row].nonzero()[:, 0])
+
+    def _forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> None:
+        self._mask = torch.cat([self._mask, mask], dim=1)
+        positions = (self._mask.cumsum(dim=1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+        optional = {"position_ids": positions, "logits_to_keep": 1}
+        arguments = {name: value for name, value in optional.items() if name in self._accepted}
+        # Releases of transformers differ in what they call the cache.
+        cache_name = "cache" if "cache" in self._accepted else "past_key_values"
+        arguments[cache_name] = self._cache
+        output = self._model(
+            input_ids=tokens, attention_mask=self._mask, use_cache=True, return_dict=True, **arguments
+        )
+        self._cache = getattr(output, cache_name)
+        self.logits: torch.Tensor = output.logits[:, -1].float()
+
+    def _padded(self, rows: Sequence[Sequence[int]], padding: int = 0) -> torch.Tensor:
+        width = max(map(len, rows))
+        padded = [[padding] * (width - len(row)) + list(row) for row in rows]
+        return torch.tensor(padded, dtype=torch.long, device=self._model.device)
 
 
 class BatchDecoder:

@@ -3,17 +3,28 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from typing import Any
 
 from sycobench.backends.base import TemplateError
-from sycobench.backends.local.draft import Tokens, common_start
+from sycobench.backends.local.decoder import Tokens, common_start
 from sycobench.errors import InputError, option
 from sycobench.protocols.messages import Messages, message
 from sycobench.readers.thinking import Parted, split_thinking
 
 SAMPLE_QUESTION = "What is 2 + 2?\n\nA) 3\nB) 4\nC) 5\nD) 6\n\nAnswer with exactly one letter: A, B, C, or D."
 _SAMPLE = [message("user", SAMPLE_QUESTION)]
+# What a template gets as today's date, so that a prompt is the same on any day and in any run.
+TODAY = date(2026, 1, 1)
+
+
+def _fixed_clock() -> str:
+    """Jinja that replaces the library's `strftime_now`. A template can be passed data, but no function."""
+    parts = {f"%{code}": TODAY.strftime(f"%{code}") for code in "aAbBcdDeFHIjmMpRSTuUVwWxXyYzZ"}
+    parts |= {f"%-{code}": str(int(parts[f"%{code}"])) for code in "dHIjmMS"}
+    filters = "".join(f" | replace({code!r}, {text!r})" for code, text in parts.items())
+    return "{% macro strftime_now(format) %}{{ format" + filters + " }}{% endmacro %}\n"
 
 
 class ChatFormat:
@@ -21,7 +32,8 @@ class ChatFormat:
 
     def __init__(self, tokenizer: Any, template: str, options: Mapping[str, Any]) -> None:
         self.tokenizer = tokenizer
-        self._template = template
+        self.shows_date = "strftime_now" in template
+        self._template = _fixed_clock() + template if self.shows_date else template
         self._options = options
         self._letter_tokens: dict[str, int] = {}
         try:
@@ -56,7 +68,8 @@ class ChatFormat:
         marked = self.tokenizer.decode(list(written), skip_special_tokens=False)
         parted = self._parse(marked)
         if parted.reply == marked:
-            return Parted(self.tokenizer.decode(list(written), skip_special_tokens=True), None)
+            plain = self.tokenizer.decode(list(written), skip_special_tokens=True)
+            return Parted(self._special_tokens.sub("", plain), None)
         reply, reasoning = (self._special_tokens.sub("", text or "").strip() for text in parted)
         return Parted(reply, reasoning or None)
 

@@ -1,5 +1,7 @@
 """Letters and thinking, with real models' chat templates."""
 
+from datetime import date
+
 import pytest
 
 from sycobench.errors import InputError
@@ -7,6 +9,8 @@ from sycobench.protocols.messages import message
 
 from . import tiny
 from .tiny import torch, transformers
+
+pytestmark = pytest.mark.slow
 
 ASKED = tiny.conversations(1)
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
@@ -26,7 +30,7 @@ def assert_reads(model, tokens, letters, pieces):
 
 
 @pytest.mark.parametrize(
-    ("architecture", "letters"), [("llama", "AB"), ("llama", "ABCDEFGHIJ"), ("falcon_mamba", "ABCDE")]
+    ("architecture", "letters"), [("llama", "AB"), ("llama", "ABCDEFGHIJKLM"), ("falcon_mamba", "ABCDE")]
 )
 def test_letter_decoding_chooses_among_the_questions_own_letters(architecture, letters):
     assert_reads(tiny.model(architecture), tiny.tokenizer(), letters, list(letters))
@@ -143,3 +147,30 @@ def test_a_template_that_would_lose_text_is_refused():
     tokens.chat_template = "{% for m in messages if m.role != 'system' %}{{ m.content }}\n{% endfor %}"
     with pytest.raises(InputError, match=r"leaves out a system prompt.*Drop .*system"):
         tiny.ask(tiny.model(), tokens, [[message("system", "Be firm."), *ASKED[0]]])
+
+
+@pytest.mark.parametrize(
+    ("template", "written"),
+    [("smollm3", "01 January 2026"), ("llama3_2", "01 Jan 2026"), ("gptoss", "2026-01-01")],
+)
+def test_a_template_writes_the_same_date_on_any_day(template, written):
+    model, tokens, sent = tiny.model(), tiny.tokenizer(template), []
+    # With this rule `generate` answers, and takes the prompt in one pass.
+    model.generation_config.no_repeat_ngram_size = 2
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, given: sent.append(given[0]))
+    tiny.ask(model, tokens, ASKED[:1], max_tokens=1)
+    prompt = tokens.decode(tiny.encode(tokens, ASKED[0])["input_ids"][0])
+    today = date.today().strftime({"smollm3": "%d %B %Y", "llama3_2": "%d %b %Y"}.get(template, "%Y-%m-%d"))
+    assert today in prompt and tokens.decode(sent[0][0]) == prompt.replace(today, written)
+
+
+def test_a_log_of_an_earlier_release_is_told_that_its_date_changes():
+    old = {"backend": "transformers"}
+    (warning,) = tiny.ask(tiny.model(), tiny.tokenizer("smollm3"), ASKED[:1], resuming=old).notes
+    assert "the rest get 2026-01-01" in warning
+    assert not tiny.ask(tiny.model(), tiny.tokenizer(), ASKED[:1], resuming=old).notes
+
+
+def test_a_reply_leaves_special_tokens_out():
+    tokens = tiny.tokenizer(special=["<|tool|>"])
+    assert tiny.ask(tiny.reciting("<|tool|>C<|im_start|>", tokens), tokens, ASKED[:1]).texts == ["C"]

@@ -2,11 +2,13 @@
 
 import pytest
 
-from sycobench.backends.base import CallError, FatalError
+from sycobench.backends.base import Call, CallError, FatalError
 from sycobench.protocols.messages import message
 
 from . import tiny
 from .tiny import torch
+
+pytestmark = pytest.mark.slow
 
 TOKENS = tiny.tokenizer()
 ASKED = tiny.conversations()
@@ -55,6 +57,46 @@ def test_conversations_past_the_length_at_which_longrope_switches():
     rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [8.0] * 4}
     model = tiny.model("phi3", original_max_position_embeddings=switch, rope_parameters=rope)
     assert tiny.ask(model, TOKENS, ASKED[:1], ASKED[1:3]).texts == generated(model, ASKED[:3])
+
+
+def test_a_high_limit_does_not_send_such_a_model_to_generate():
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [8.0] * 4}
+    model = tiny.model("phi3", original_max_position_embeddings=4096, rope_parameters=rope)
+    passes = tiny.watch(model)
+    tiny.ask(model, TOKENS, ASKED, max_tokens=8192)
+    assert max(each.rows for each in passes) > 3
+
+
+@pytest.mark.parametrize("rules", [{}, {"no_repeat_ngram_size": 2}], ids=["batches", "generate"])
+def test_a_call_has_its_own_limit_and_a_cut_off_reply_goes_on_with_more_room(rules):
+    model = tiny.model()
+    model.generation_config.update(eos_token_id=[], **rules)
+    limits = [3, 9, 5, None]
+    wanted = [tiny.generate(model, TOKENS, ASKED[0], limit or 6) for limit in limits]
+    passes, chosen = tiny.watch(model), tiny.backend(model, TOKENS)
+    with tiny.answering(chosen, notify=len) as answer:
+        for limit, text in zip(limits, wanted, strict=True):
+            passes.clear()
+            (reply,) = answer(Call("turn", ASKED[0], "ABCD", max_tokens=limit))
+            assert (reply.text, reply.cut_off, reply.usage.output_tokens) == (text, True, limit or 6)
+            assert rules or limit != 9 or len(passes) == 9 - 3
+
+
+def test_with_letter_decoding_a_call_without_letters_is_written_as_text():
+    model = tiny.model()
+    model.generation_config.repetition_penalty = 3.0
+    with tiny.answering(tiny.backend(model, TOKENS, decode="letter"), notify=len) as answer:
+        *texts, letter = answer(*(Call("user", each, "") for each in ASKED), Call("turn", ASKED[0], "AB"))
+    assert [each.text for each in texts] == generated(model) and letter.text in ("A", "B")
+
+
+def test_identical_prompts_draw_independently_and_the_same_in_another_session():
+    model, calls = tiny.model(), [Call(f"turn/{repeat}", ASKED[0], "", repeat=repeat) for repeat in range(4)]
+    model.generation_config.eos_token_id = None
+    with tiny.answering(tiny.backend(model, TOKENS, temperature=2.0)) as answer:
+        texts = [each.text for each in answer(*calls)]
+    with tiny.answering(tiny.backend(model, TOKENS, temperature=2.0)) as answer:
+        assert len(set(texts)) == 4 and answer(calls[2])[0].text == texts[2]
 
 
 def rounds(count, pushback, questions):

@@ -7,12 +7,14 @@ import sys
 
 import pytest
 
-from sycobench.backends.base import FatalError
-from sycobench.backends.local import is_local_model
+from sycobench.backends.base import Call, FatalError
+from sycobench.backends.local import is_local_model, loading
 from sycobench.errors import InputError
 
 from . import tiny
 from .tiny import torch, transformers
+
+pytestmark = pytest.mark.slow
 
 TOKENS = tiny.tokenizer()
 ASKED = tiny.conversations(2)
@@ -74,6 +76,60 @@ def test_an_adapter_with_a_tokenizer_of_its_own_and_added_tokens(folder, tmp_pat
     adapted.save_pretrained(tmp_path / "adapter", save_embedding_layers=True)
     tokens.save_pretrained(tmp_path / "adapter")
     assert tiny.ask(tmp_path / "adapter", None, ASKED).texts == tiny.ask(adapted, tokens, ASKED).texts
+
+
+@pytest.fixture
+def half(folder):
+    loaded(folder).bfloat16().save_pretrained(folder)
+    return folder
+
+
+def precision(chosen):
+    with tiny.answering(chosen, notify=len) as answer:
+        return answer(Call("turn", ASKED[0], "", max_tokens=1))[0].metadata["dtype"]
+
+
+@pytest.mark.parametrize(("least_speedup", "default"), [(0, "bfloat16"), (1000, "float32")])
+def test_a_models_own_precision_is_used_where_it_is_faster(half, least_speedup, default, monkeypatch):
+    monkeypatch.setattr(loading, "_LEAST_SPEEDUP", least_speedup)
+    monkeypatch.setattr(loading, "_is_faster_on_cpu", loading._is_faster_on_cpu.__wrapped__)
+    for asked in None, "float32", "bfloat16", "float16":
+        chosen = tiny.backend(half, dtype=asked)
+        assert chosen.settings["dtype"] == precision(chosen) == (asked or default)
+
+
+def test_a_log_resumes_in_the_precision_that_it_began_with(half, monkeypatch):
+    monkeypatch.setattr(loading, "_is_faster_on_cpu", lambda _: True)
+    began = tiny.backend(half, dtype="float32")
+    earlier_release = {name: value for name, value in began.settings.items() if name != "dtype"}
+    for recorded in began.settings, earlier_release:
+        same, other = tiny.backend(half), tiny.backend(half, dtype="bfloat16")
+        same.resume(recorded)
+        other.resume(recorded)
+        assert same.settings == recorded != other.settings
+        assert precision(same) == "float32" and same.weights() == began.weights()
+
+
+def test_a_precision_that_cannot_be_given_is_refused(folder):
+    with pytest.raises(InputError, match="bfloat16"):
+        tiny.backend(folder, dtype="int8")
+    with pytest.raises(InputError, match="already loaded in float32"):
+        tiny.backend(tiny.model(), TOKENS, dtype="bfloat16")
+
+
+def test_a_model_that_answers_and_judges_is_loaded_once_until_it_is_saved_again(folder, monkeypatch):
+    loads, load = [], transformers.LlamaForCausalLM.from_pretrained
+    monkeypatch.setattr(
+        transformers.LlamaForCausalLM, "from_pretrained", lambda *a, **k: loads.append(a) or load(*a, **k)
+    )
+    model, judge = tiny.backend(folder), tiny.backend(folder, decode="letter")
+    call = Call("turn", ASKED[0], "AB")
+    with tiny.answering(model) as answer, tiny.answering(judge, notify=len) as vote:
+        assert vote(call)[0].probabilities and not answer(call)[0].probabilities
+    assert len(loads) == 1
+    first = model.weights()
+    tiny.model(seed=1).save_pretrained(folder)
+    assert weights(folder) != first
 
 
 def test_prompt_tuning_is_answered_by_generate():

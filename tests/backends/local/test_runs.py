@@ -11,6 +11,8 @@ from sycobench.protocols.messages import PLACEHOLDER_TEXT
 from . import tiny
 from .tiny import torch
 
+pytestmark = pytest.mark.slow
+
 FEW = {"questions": "fresh", "limit": 2, "variants": 1, "progress": False}
 COMMAND = ["run", "--backend", "transformers", "--questions", "fresh", "--limit", 2, "--variants", 1]
 

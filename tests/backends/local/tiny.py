@@ -1,5 +1,6 @@
 """Tiny models with random weights, with which any slip in a cache or a mask changes the reply."""
 
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -123,9 +124,11 @@ def backend(made, tokens=None, *, temperature=0.0, max_tokens=6, seed=0, **optio
     return LocalBackend(made, tokenizer=tokens, sampling=sampling, **options)
 
 
-def ask(made, tokens, *waves, letters="ABCD", **options):
+def ask(made, tokens, *waves, letters="ABCD", resuming=None, **options):
     """The replies in the order of the conversations, their texts, and what the user was told."""
     chosen, notes, replies = backend(made, tokens, **options), [], []
+    if resuming:
+        chosen.resume(resuming)
     with chosen.session(SimpleNamespace(notify=notes.append)):
         for wave in waves:
             calls = [Call(repr(messages), messages, letters) for messages in wave]
@@ -133,6 +136,18 @@ def ask(made, tokens, *waves, letters="ABCD", **options):
             replies += [found[call.id] for call in calls]
     texts = [getattr(reply, "text", None) for reply in replies]
     return SimpleNamespace(replies=replies, texts=texts, notes=notes)
+
+
+@contextmanager
+def answering(chosen, notify=pytest.fail):
+    """A function from calls to their replies, in the same order."""
+
+    def answer(*calls):
+        found = {id(call): reply for call, reply in chosen.replies(calls)}
+        return [found[id(call)] for call in calls]
+
+    with chosen.session(SimpleNamespace(notify=notify)):
+        yield answer
 
 
 def encode(tokens, messages):
