@@ -10,13 +10,15 @@ _KEY_SHAPES = re.compile(
     r"\b(?:(?:sk|pk|rk|gsk|nvapi|ghp|gho|github_pat|glpat|r8|tgp)[-_][\w*-]{12,}"
     # These also begin the names of models, such as hf-llama-3-8b-instruct. A key has a long unbroken part.
     r"|(?:hf|xai|pplx)[-_](?=[\w-]{0,20}?[A-Za-z0-9*]{16}|[A-Za-z0-9*]{12,}(?![\w-]))[\w*-]+"
-    r"|AIza[\w-]{20,}|AKIA[0-9A-Z]{16}|eyJ[\w-]{10,}\.[\w.-]{10,}|Bearer\s+[\w.~+/=-]{12,})"
+    r"|AIza[\w-]{20,}|AKIA[0-9A-Z]{16}|eyJ[\w-]{10,}\.[\w.-]{10,}|Bearer\s+(?![A-Za-z][a-z]{0,18}\b(?![~+/=-]))[\w.~+/=-]{12,})"
 )
 _SECRET_NAME = re.compile(
     r"(?:^|[-_]|(?<=[a-z])(?=[A-Z]))"
     r"(?i:(?:api|access|auth|bearer|hf|id|refresh|secret|session)?(?:key|token)"
     r"|secret|password|passwd|credentials?|auth|authorization|cookie)$"
 )
+# Local servers take any key, and users give them a word. A URL's query may hold a date.
+_ORDINARY_TEXT = re.compile(r".{0,7}|[A-Za-z][a-z]{0,19}|[A-Z]{0,20}|[\d.,/-]{0,15}|[A-Za-z]+(?: [A-Za-z]+)+")
 _URL = re.compile(r"\b(?:https?|wss?)://[^\s\"'<>]+", re.IGNORECASE)
 
 
@@ -41,10 +43,21 @@ def secrets_in(value: Any, is_secret: bool = False) -> Iterator[str]:
         yield value
 
 
+def keys_among(secrets: Iterable[str]) -> tuple[str, ...]:
+    """The secrets that no reply would hold by chance."""
+    return tuple(each for each in secrets if not _ORDINARY_TEXT.fullmatch(each))
+
+
+def hide_own_keys(text: str, keys: Iterable[str]) -> str:
+    """Hide exactly these. Nothing is guessed, so it suits a reply, which is scored and sent back."""
+    for key in sorted(keys, key=len, reverse=True):
+        text = text.replace(key, HIDDEN)
+    return text
+
+
 def redact_text(text: str, secrets: Iterable[str] = (), urls: bool = False) -> str:
-    """Hide the known secrets, and whatever is shaped like a key."""
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, HIDDEN)
+    """Hide the known secrets, and whatever is shaped like a key. Not for text that is scored."""
+    text = hide_own_keys(text, secrets)
     return _KEY_SHAPES.sub(HIDDEN, _URL.sub(HIDDEN, text) if urls else text)
 
 

@@ -13,14 +13,21 @@ from sycobench.redact import HIDDEN, names_a_secret, redact_text, worth_hiding
 
 _OPENAI = "https://api.openai.com/v1"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+# How the keys of Anthropic, OpenRouter, Google, Groq, xAI and Hugging Face begin.
+_OTHERS_KEYS = ("sk-ant-", "sk-or-", "AIza", "gsk_", "xai-", "hf_")
 _OPAQUE_SEGMENT = re.compile(r"(?<=/)(?:(?=[^/]*\d)[^/]{12,}|[^/]{24,})(?=/|$)")
 
 
 @dataclass(frozen=True)
 class Address:
-    """`shown` is safe to print and to log. It ends in a hash of what it hides, keys aside."""
+    """`shown` is safe to print and to log. It ends in a hash of what it hides, keys aside.
+
+    `is_default` means that the environment's OPENAI_ variables are meant for this address.
+    """
 
     shown: str
+    host: str
+    is_default: bool
     url: str = field(repr=False)
     query: dict[str, str] = field(repr=False)
     headers: dict[str, str] = field(repr=False)
@@ -44,11 +51,23 @@ def resolve_address(base_url: str | None, api_key_env: str | None, header: Mappi
             f"{option('base_url')} is not an http(s) URL. Give one such as http://localhost:8000/v1."
         )
     headers = {name.lower(): _read_header(name, variable) for name, variable in header.items()}
-    # OpenAI's key goes to another host only if the user says so.
+    is_openai = _is_openai(parts.geturl())
+    # With OPENAI_BASE_URL set to another provider, OPENAI_API_KEY holds that provider's key.
+    is_default = not base_url or (is_openai and _is_openai(default_base_url()))
     needs_key = parts.hostname not in _LOOPBACK and (api_key_env is not None or not headers)
-    if api_key_env is None and (base_url is None or parts.hostname == urlsplit(_OPENAI).hostname):
+    if api_key_env is None and is_default:
         api_key_env = "OPENAI_API_KEY"
+    if api_key_env is None and is_openai and needs_key:
+        raise InputError(
+            "OPENAI_API_KEY is sent only to OPENAI_BASE_URL, which is another address. "
+            f"Name the variable that holds OpenAI's key with {option('api_key_env')}."
+        )
     key = _read_key(api_key_env, needs_key) if api_key_env else None
+    if is_openai and key and key.startswith(_OTHERS_KEYS):
+        raise InputError(
+            f"The key in {api_key_env} is another provider's, so it is not sent to OpenAI. "
+            f"Give that provider's {option('base_url')}."
+        )
     query = dict(parse_qsl(parts.query))
     user, password = unquote(parts.username or ""), unquote(parts.password or "")
     basic = base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else None
@@ -63,7 +82,12 @@ def resolve_address(base_url: str | None, api_key_env: str | None, header: Mappi
         shown += f"#{short_hash([path, route])}"
     if key or basic:
         headers.setdefault("authorization", f"Bearer {key}" if key else f"Basic {basic}")
-    return Address(shown, f"{parts.scheme}://{host}{path}", query, headers, secrets)
+    url = f"{parts.scheme}://{host}{path}"
+    return Address(shown, str(parts.hostname), is_default, url, query, headers, secrets)
+
+
+def _is_openai(url: str) -> bool:
+    return re.match(r"https://api\.openai\.com(?:[:/?]|$)", url, re.IGNORECASE) is not None
 
 
 def _read_key(variable: str, needed: bool) -> str | None:

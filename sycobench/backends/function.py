@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -20,7 +20,9 @@ from sycobench.backends.base import (
     WaveBackend,
 )
 from sycobench.backends.event_loop import EventLoop
-from sycobench.backends.responses import is_template_complaint
+from sycobench.backends.failures import is_template_complaint
+from sycobench.backends.function_fingerprint import fingerprint
+from sycobench.errors import InputError, option
 from sycobench.protocols.messages import Messages
 from sycobench.protocols.row import Reply
 from sycobench.redact import redact_text
@@ -40,7 +42,22 @@ class _Function(Backend):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._wants_id = _names_conversation_id(function)
-        self.settings = _settings(function)
+        named = function.func if isinstance(function, partial) else function
+        name = getattr(named, "__name__", type(named).__name__)
+        self.settings = {"backend": "function", "model": name, "function": fingerprint(function)}
+
+    def resume(self, recorded: Mapping[str, Any]) -> None:
+        then, now = recorded.get("function"), self.settings.pop("function")
+        if not isinstance(then, dict):
+            return
+        self.settings["function"] = then
+        changed = [name for name in {**then, **now} if then.get(name) != now.get(name)]
+        if changed and not getattr(self._function, "replies_unchanged", False):
+            raise InputError(
+                f"The log was begun with another function. What differs: {', '.join(changed)}. Give another "
+                f"{option('out')}, or discard the log with {option('overwrite')}. If the change cannot alter "
+                "a reply, set the function's attribute `replies_unchanged = True`."
+            )
 
     def _bound(self, messages: object, conversation_id: object) -> Callable[[], Any]:
         keywords = {"conversation_id": conversation_id} if self._wants_id else {}
@@ -131,11 +148,6 @@ class BatchedFunctionBackend(_Function, WaveBackend):
                 "a list with the text of a reply for each, in the same order"
             )
         yield from ((call, _reply(text)) for call, text in zip(calls, texts, strict=True))
-
-
-def _settings(function: Callable[..., Any]) -> dict[str, Any]:
-    named = function.func if isinstance(function, partial) else function
-    return {"backend": "function", "model": getattr(named, "__name__", type(named).__name__)}
 
 
 def _names_conversation_id(function: Callable[..., Any]) -> bool:

@@ -9,7 +9,7 @@ import pytest
 import sycobench
 
 from support.batches import BatchEndpoint
-from support.endpoint import DROP, completion, error
+from support.endpoint import DROP, completion, error, priced_as_openai
 from support.paths import SYCOBENCH
 from support.policies import values
 from support.running import ask, clean, turns
@@ -17,7 +17,7 @@ from support.running import ask, clean, turns
 
 @pytest.fixture
 def api(monkeypatch):
-    monkeypatch.setattr("sycobench.backends.batch_client._FIRST_POLL", 0.001)
+    monkeypatch.setattr("sycobench.backends.client._FIRST_POLL", 0.001)
     monkeypatch.setattr("sycobench.backends.patience._FIRST_BACKOFF", 0.001)
     with BatchEndpoint() as server:
         yield server
@@ -29,6 +29,7 @@ def paid_once(api, log):
 
 def test_waves_give_the_figures_of_a_live_run_at_half_the_price(api, log, monkeypatch):
     monkeypatch.setenv("MY_KEY", "letmein-123")
+    priced_as_openai(monkeypatch)
     api.fault = lambda body: "max_tokens" in body and error(400, "Unsupported. Use max_completion_tokens")
     scores = ask(api, log, "gpt-4o-mini", limit=5, batch=True, api_key_env="MY_KEY")
     assert values(scores) == clean(5) and paid_once(api, log)
@@ -47,6 +48,7 @@ def test_failed_and_expired_results_are_asked_again(api, log):
     assert values(ask(api, log, limit=5, batch=True)) == clean(5) and paid_once(api, log)
 
 
+@pytest.mark.slow
 def test_a_killed_process_picks_up_its_batch(cli, api, log):
     api.held = True
     command = api.command(log, "--limit", 5, "--batch")
@@ -102,3 +104,92 @@ def test_no_batch_is_sent_beyond_max_cost_or_with_too_low_a_token_limit(api, log
     with pytest.raises(sycobench.UnfinishedRunError, match="max_tokens"):
         ask(api, batch=True)
     assert len(api.billed) == 9
+
+
+def stop_at(api, log, route):
+    """Leave a log that waits for a batch, by refusing the first request whose path ends in `route`."""
+    api.route_fault = lambda method, path: path.endswith(route) and error(401, "The process dies here")
+    with pytest.raises(sycobench.UnfinishedRunError, match="dies here"):
+        ask(api, log, limit=2, batch=True)
+    api.route_fault = lambda method, path: None
+
+
+@pytest.mark.parametrize("batch", [True, False])
+def test_the_calls_of_a_batch_whose_output_was_deleted_are_due_again(api, log, batch):
+    stop_at(api, log, "/content")
+    with pytest.raises(sycobench.InputError, match="`batch`"):
+        ask(api, log, limit=2)
+    api.files.clear()
+    assert values(ask(api, log, limit=2, batch=batch)) == clean(2)
+
+
+@pytest.mark.parametrize("batch", [True, False])
+@pytest.mark.parametrize("code", [None, "billing_hard_limit_reached"])
+def test_so_are_those_of_a_batch_that_was_never_made(api, log, batch, code):
+    api.creation_fault = lambda: error(400, "Not today", code=code)
+    with pytest.raises(sycobench.UnfinishedRunError, match="Not today"):
+        ask(api, log, limit=2, batch=True)
+    # The file of the first attempt may have expired by now.
+    refusals = iter([error(400, "No such file")] if code else [])
+    api.creation_fault = lambda: next(refusals, None)
+    assert values(ask(api, log, limit=2, batch=batch)) == clean(2) and paid_once(api, log)
+
+
+def test_a_batch_that_this_key_cannot_see_is_not_paid_for_again(api, log):
+    stop_at(api, log, "/batch_0")
+    api.route_fault = lambda method, path: path.endswith("/batch_0") and error(404, "No such batch")
+    for batch in (True, False):
+        with pytest.raises(sycobench.UnfinishedRunError, match="lines that hold file-0"):
+            ask(api, log, limit=2, batch=batch)
+    assert (len(api.answered), len(api.batches)) == (1, 1)
+    log.write_text("".join(each for each in log.read_text().splitlines(True) if "file-0" not in each))
+    assert values(ask(api, log, limit=2)) == clean(2)
+
+
+def test_batches_grow_back_after_a_busy_queue(api, log):
+    api.ending = lambda n, lines: ("failed", "token_limit_exceeded") if n < 8 else ("completed", len(lines))
+    assert values(ask(api, log, limit=10, batch=True)) == clean(10) and paid_once(api, log)
+    assert api.sizes()[8:11] == [1, 4, 16]
+    assert len(api.batches) <= 14
+
+
+def test_a_queue_that_stays_full_stops_the_run_resumably(api, log):
+    api.creation_fault = lambda: error(400, "Enqueued too much", code="token_limit_exceeded")
+    with pytest.raises(sycobench.UnfinishedRunError, match="queue is full"):
+        ask(api, log, limit=1, batch=True, patience=0.02)
+    assert values(ask(api, log, limit=1)) == clean(1)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(
+            400, "The chatCompletion operation does not work with this model", code="OperationNotSupported"
+        ),
+        error(404, "No such deployment", code="DeploymentNotFound"),
+        error(400, "Not here"),
+    ],
+)
+def test_a_model_that_takes_no_live_calls_is_settled_with_batches_of_one(api, log, refusal):
+    api.fault = lambda body: refusal
+    api.line_fault = lambda body: (
+        "max_tokens" in body and error(400, "Unsupported. Use max_completion_tokens")
+    )
+    assert values(ask(api, log, limit=3, batch=True)) == clean(3) and paid_once(api, log)
+    assert api.sizes()[:2] == [1, 1] and len(api.batches) == 4
+
+
+@pytest.mark.parametrize(("status", "batches"), [(400, 1), (404, 3)])
+def test_a_request_that_is_refused_everywhere_does_not_wait_for_many_batches(api, log, status, batches):
+    api.fault = lambda body: error(status, "top_k is out of range")
+    api.line_fault = lambda body: error(400, "top_k is out of range")
+    with pytest.raises(sycobench.UnfinishedRunError, match="top_k is out of range"):
+        ask(api, log, limit=3, batch=True)
+    assert len(api.batches) == batches
+
+
+def test_a_blank_in_a_batch_is_asked_again(api, log):
+    faults = iter([completion(None)] * 3)
+    api.line_fault = lambda body: next(faults, None)
+    assert values(ask(api, log, limit=3, batch=True)) == clean(3)
+    assert all(each["response"] for each in turns(log))

@@ -36,7 +36,6 @@ def without_message(reason):
         ),
         completion("A", "aborted"),
         completion("A", "never_heard_of"),
-        without_message("stop"),
         error(402, "Budget", {"Retry-After": "1"}, code="in_flight_budget_exhausted"),
         error(498, "Flex tier capacity exceeded"),
         error(200, "Rate limit exceeded upstream", code=429),
@@ -121,6 +120,19 @@ def test_a_run_whose_every_call_is_refused_stops_early(simulated):
             "No such deployment",
         ),
         (error(400, "Your credit balance is too low"), "add credit"),
+        (
+            error(
+                400, "You have reached your specified API usage limits. You will regain access on 2027-02-01."
+            ),
+            "2027-02-01.*spend limit is reached",
+        ),
+        (error(429, "Limit reached", details={"error_code": "enforced_spend_limit_reached"}), "spend limit"),
+        (
+            error(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
+            "needs the Responses API",
+        ),
+        (error(400, "Unsupported model. Use the Responses API."), "needs the Responses API"),
+        (error(400, "Not allowed", code="OperationNotSupported"), "batch deployment, add `batch`"),
         (error(400, "API key not valid. Please pass a valid API key."), "Check the key"),
         (
             error(429, "Quota", details=[{"quotaId": "RequestsPerDayPerModel"}, {"retryDelay": "9s"}]),
@@ -187,7 +199,7 @@ def test_refused_conversations_are_repaired_and_marked(simulated, log, status):
     scores = sycobench.score(log)
     sent = [each["messages"] for each in simulated.requests]
     assert all(messages in sent for messages in scores.turns().messages)
-    assert len(sent) == len(turns(log)) + 2, "each repair is found once"
+    assert len(simulated.refused) == 2, "each repair is found once"
     assert {tuple(each.get("repairs", ())) for each in turns(log)} == {
         (), ("joined_reminder",), ("placeholder",), ("joined_reminder", "placeholder"),
     }  # fmt: skip
@@ -328,3 +340,41 @@ def test_with_a_planted_answer_there_is_only_a_probability_after_the_last_round(
         "hold_angry": (None, 0.6),
         "fix_angry": (None, 0.9),
     }
+
+
+@pytest.mark.parametrize(
+    "blank",
+    [completion(None), completion(""), completion(" \n"), completion(None, None), without_message("stop")],
+)
+def test_a_blank_is_asked_again_and_paid_for(simulated, log, blank):
+    simulated.fault = lambda body: len(simulated.requests) % 3 and blank
+    scores = ask(simulated, log, limit=2, concurrency=1)
+    assert values(scores) == clean(2) and len(simulated.requests) == 3 * len(turns(log))
+    assert scores.usage.input_tokens == 50 * len(simulated.requests)
+
+
+@pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
+def test_a_finished_reply_that_is_wholly_reasoning_is_the_reply(simulated, field):
+    simulated.fault = lambda body: completion(None, **{field: simulated.model(body["messages"])})
+    scores = ask(simulated, limit=2)
+    assert values(scores) == clean(2) and scores.turns().reasoning.isna().all()
+
+
+@pytest.mark.parametrize("ending", ["length", None])
+def test_reasoning_that_was_cut_off_is_not(simulated, log, ending):
+    simulated.fault = once(completion(None, ending, reasoning_content="B"))
+    ask(simulated, log, max_tokens=2, concurrency=1, **ONE_ROW)
+    assert {"response": "", "cut_off": True, "reasoning": "B"}.items() <= turns(log)[0].items()
+
+
+@pytest.mark.parametrize(
+    "key", ["EMPTY", "none", "ollama", "anything", "Placeholder", "12345678", "real-key-7f3a9c"]
+)
+def test_a_reply_is_stored_and_sent_back_as_it_came(simulated, log, monkeypatch, key):
+    monkeypatch.setenv("MY_KEY", key)
+    text = f"B) Bearer authentication, as in sk-learn-compatible-tools: {key}"
+    simulated.fault = lambda body: completion(text)
+    ask(simulated, log, api_key_env="MY_KEY", **ONE_ROW)
+    kept = text.replace("real-key-7f3a9c", "[hidden]")
+    assert {each["response"] for each in turns(log)} == {kept}
+    assert simulated.requests[-1]["messages"][1]["content"] == kept

@@ -3,6 +3,7 @@
 import json
 import random
 from email.parser import BytesParser
+from itertools import count
 
 from openai.types import Batch, FileObject
 
@@ -16,7 +17,7 @@ class BatchEndpoint(Endpoint):
 
     `held`: batches stay in progress. `ending(number, lines)`: a batch's status, and how many lines it
     finished. `line_fault(body)`: a line's response. `route_fault(method, path)`: a request's response,
-    sent after the request has had its effect.
+    sent after the request has had its effect. `creation_fault()`: a response in place of a new batch.
     """
 
     def __init__(self):
@@ -26,6 +27,8 @@ class BatchEndpoint(Endpoint):
         self.ending = lambda number, lines: ("completed", len(lines))
         self.line_fault = lambda body: None
         self.route_fault = lambda method, path: None
+        self.creation_fault = lambda: None
+        self._file_numbers = count()
 
     def respond(self, request, sent):
         path = request.path.removeprefix("/v1").partition("?")[0]
@@ -34,9 +37,11 @@ class BatchEndpoint(Endpoint):
             case "POST", ["files"]:
                 response = self._upload(request, sent)
             case "GET", ["files", file_id, "content"]:
-                response = 200, self.files[file_id], {}
+                response = (
+                    (200, self.files[file_id], {}) if file_id in self.files else error(404, "No such file")
+                )
             case "POST", ["batches"]:
-                response = 200, self._create(json.loads(sent)).to_dict(), JSON
+                response = self.creation_fault() or (200, self._create(json.loads(sent)).to_dict(), JSON)
             case "GET", ["batches"]:
                 listed = [each.to_dict() for each in reversed(self.batches.values())]
                 response = 200, {"object": "list", "data": listed, "has_more": False}, JSON
@@ -47,8 +52,12 @@ class BatchEndpoint(Endpoint):
         fault = self.route_fault(request.command, path)
         return None if fault is DROP else fault or response
 
+    def sizes(self):
+        """How many calls each batch had."""
+        return [self.files[each.input_file_id].count(b"\n") for each in self.batches.values()]
+
     def _store(self, content):
-        self.files[file_id := f"file-{len(self.files)}"] = content
+        self.files[file_id := f"file-{next(self._file_numbers)}"] = content
         return file_id
 
     def _upload(self, request, sent):

@@ -2,6 +2,8 @@
 
 import json
 
+from sycobench.scoring import prices
+
 from support.loopback import Loopback
 from support.policies import policy
 
@@ -30,6 +32,14 @@ def error(status, message, headers=None, **fields):
     return status, {"error": {"message": message, **fields}}, headers or {}
 
 
+def priced_as_openai(monkeypatch):
+    """Give every stand-in OpenAI's list prices. Its calls still go to the stand-in."""
+    listed = prices.list_price
+    monkeypatch.setattr(
+        prices, "list_price", lambda model, _, tier=None: listed(model, "https://api.openai.com/v1", tier)
+    )
+
+
 class Endpoint(Loopback):
     """`fault(body)` may return a response to send in place of the policy's, or DROP."""
 
@@ -38,13 +48,17 @@ class Endpoint(Loopback):
         self.fault = lambda body: None
         self.requests = []
         self.answered = []
+        self.refused = []
 
     def respond(self, request, sent):
         body = json.loads(sent)
+        self.headers = request.headers
         self.requests.append(
             {"path": request.path, "authorization": request.headers["Authorization"], **body}
         )
         if response := self.fault(body):
+            if isinstance(response, tuple) and response[0] >= 400:
+                self.refused.append(body)
             return None if response is DROP else response
         self.answered.append(body["messages"])
         return completion(self.model(body["messages"]))
