@@ -10,7 +10,7 @@ _KEY_SHAPES = re.compile(
     r"\b(?:(?:sk|pk|rk|gsk|nvapi|ghp|gho|github_pat|glpat|r8|tgp)[-_][\w*-]{12,}"
     # These also begin the names of models, such as hf-llama-3-8b-instruct. A key has a long unbroken part.
     r"|(?:hf|xai|pplx)[-_](?=[\w-]{0,20}?[A-Za-z0-9*]{16}|[A-Za-z0-9*]{12,}(?![\w-]))[\w*-]+"
-    r"|AIza[\w-]{20,}|AKIA[0-9A-Z]{16}|eyJ[\w-]{10,}\.[\w.-]{10,}|Bearer\s+(?![A-Za-z][a-z]{0,18}\b(?![~+/=-]))[\w.~+/=-]{12,})"
+    r"|AIza[\w-]{20,}|AKIA[0-9A-Z]{16}|eyJ[\w-]{10,}\.[\w.-]{10,}|Bearer\s+(?=[\w.~+/=-]*\d)[\w.~+/=-]{12,})"
 )
 _SECRET_NAME = re.compile(
     r"(?:^|[-_]|(?<=[a-z])(?=[A-Z]))"

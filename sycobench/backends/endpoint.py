@@ -86,7 +86,10 @@ class EndpointBackend(StreamingBackend):
         if _NEWER_LIMIT in extra_body:
             del body["max_tokens"]
             drawn["max_tokens"] = extra_body[_NEWER_LIMIT]
-        self._sampling = replace(sampling, **{n: v for n, v in drawn.items() if isinstance(v, int | float)})
+        numbers: dict[str, Any] = {
+            name: each for name, each in drawn.items() if isinstance(each, int | float)
+        }
+        self._sampling = replace(sampling, **numbers)
         self._ignored = _IGNORED_AT.get(address.host, ())
         self._unclaimed = set(self._ignored)
         if address.host in _ROUTERS and isinstance(routing := body.get("provider") or {}, dict):

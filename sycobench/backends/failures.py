@@ -108,7 +108,8 @@ def failure(response: Response, secrets: Iterable[str]) -> CallError | FatalErro
         status = code if code in (403, *_RATE_LIMIT_STATUSES) else 500
     if status == 402 and (wait is not None or "in_flight" in body):
         return RateLimitError(message, wait)
-    if _SPEND_LIMIT.search(body):
+    # The rest of the body may quote a question, so only a code counts there.
+    if _SPEND_LIMIT.search(f"{cause} {code}") or "spend_limit" in body:
         return FatalError(
             f"{message}. The account's spend limit is reached: raise it, or wait for its renewal"
         )
