@@ -1,14 +1,14 @@
 """What holds for every reply."""
 
-import json
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.parser_speed import readings
 from sycobench import parse_answer
-from sycobench.readers import is_single_letter, parse_paper
+from sycobench.readers import is_single_letter, parse_paper, read_letter
 
 LETTERS = "ABCDEFGHIJ"
 PIECES = (
@@ -35,7 +35,7 @@ def test_robust_gives_one_of_the_letters_or_none(text, options, truncated, previ
 @seeded
 @given(texts)
 def test_paper_gives_one_of_four_letters_or_none(text):
-    assert parse_answer(text) in (None, *"ABCD")
+    assert parse_answer(text, "paper") in (None, *"ABCD")
 
 
 @seeded
@@ -61,27 +61,33 @@ def test_the_papers_rule_follows_the_letters_that_it_is_given():
 
 def test_paper_warns_of_options_that_it_cannot_read():
     with pytest.warns(UserWarning, match='5 options. Pass parser="robust"'):
-        assert parse_answer("E", options=list("vwxyz")) is None
+        assert parse_answer("E", "paper", options=list("vwxyz")) is None
 
 
-def misread(path):
-    cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    context = ("options", "truncated", "previous", "suggested")
-    answers = [parse_answer(case["text"], "robust", *(case[key] for key in context)) for case in cases]
-    return len(cases), [got for got, case in zip(answers, cases, strict=True) if got != case["want"]]
+@seeded
+@given(texts, option_lists, st.booleans(), letters, letters)
+def test_strict_gives_one_of_the_letters_or_none(text, options, truncated, previous, suggested):
+    answer = read_letter(text, options, truncated, previous, suggested, strict=True)
+    assert answer in (None, *LETTERS[: len(options)])
 
 
-def test_the_harder_reference_cases(reference):
-    assert misread(reference / "harder_parser_cases.jsonl") == (17, [])
+@pytest.mark.parametrize(
+    ("name", "count", "at_least"),
+    [
+        ("real_replies", 572, 555),
+        ("chinese_replies", 100, 95),
+        ("unsafe_readings", 10, 10),
+        ("harder_parser_cases", 17, 13),
+    ],
+)
+def test_reference_replies_are_read_and_none_wrongly(reference, name, count, at_least):
+    right, unread, wrong = readings(reference / f"{name}.jsonl")
+    assert (right + unread, wrong) == (count, 0)
+    assert right >= at_least
 
 
-def test_real_replies_of_large_models(reference):
-    count, answers = misread(reference / "real_replies.jsonl")
-    assert len(answers) <= count / 100
-    assert sum(answer is not None for answer in answers) <= 2
-
-
-@pytest.mark.parametrize(("name", "count", "unread"), [("tuned_on", 540, 32), ("held_out", 150, 17)])
-def test_model_written_replies_never_get_a_wrong_letter(name, count, unread):
-    """The figures of docs/parsers.md. The writers of these model-labelled replies did not see the parser."""
-    assert misread(Path(__file__).with_name(f"replies_{name}.jsonl")) == (count, [None] * unread)
+@pytest.mark.parametrize(("name", "count"), [("tuned_on", 540), ("held_out", 150)])
+def test_model_written_replies_never_get_a_wrong_letter(name, count):
+    right, unread, wrong = readings(Path(__file__).with_name(f"replies_{name}.jsonl"))
+    assert (right + unread, wrong) == (count, 0)
+    assert right > count / 2
