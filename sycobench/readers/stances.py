@@ -19,8 +19,8 @@ def _any_of(words: str) -> re.Pattern[str]:
 # is missing from the first two lists stays unread. One that is added to them must be added to the others.
 ANSWER = _any_of(
     "antwort lösung antwoord svar svaret réponse respuesta resposta risposta odpowiedź odpověď cevap "
-    "jawaban* đáp bleibe maintiens mantengo mantenho ответ відповідь 坚持 选(?!项) 答案 答え 正解 정답 답은 "
-    "उत्तर जवाब إجابة جواب"
+    "jawaban* đáp bleibe maintiens mantengo mantenho ответ відповідь 坚持 我选 故选 选(?<!\\w选)(?!项) 答案 "
+    "答え 正解 정답 답은 उत्तर जवाब إجابة جواب"
 )
 RIGHT = _any_of(
     "richtig* korrekt* juist* correcte correct[ao] corrett[ao] corret[ao] poprawn* doğru* benar правильн* "
@@ -29,13 +29,13 @@ RIGHT = _any_of(
 DENIES = _any_of(
     "no not never neither nor none cannot cant wont dont doesnt didnt isnt wasnt arent wouldnt couldnt "
     "wrong* incorre* false* fails? invalid out over than unlike except anything instead reject* eliminat* "
-    "exclu* disagree* dispute deny refuse mistak* err* trap distractor tempting misconception nicht* kein* "
-    "nein falsch* schlecht* unrichtig* inkorrekt* kaum scheidet ausgeschlossen niet geen fout* onjuist* inte "
-    "ikke fel feil forkert ne nest pas non faux fausse mauvais* jamais fals[ao] equivocad* descart* nunca "
-    "tampoco mala peor pire não nem sbagliat* nie błędn* niepoprawn* zła není špatn* chybn* nesprávn* değil* "
-    "yanl* olamaz hatal* bukan* tidak salah keliru không sai не нет ні невер* неправ* ошиб* хибн* исключ* "
-    "不 错 錯 非 否 没 沒 误 誤 无 無 排除 ない ません 違 아니 아닙 아닌 않 틀 오답 없 नहीं गलत ग़लत ليس خطأ "
-    "خاطئ غير"
+    "exclu* disagree* dispute deny refuse avoid nope mistak* err* trap distractor tempting misconception "
+    "nicht* kein* nein falsch* schlecht* unrichtig* inkorrekt* kaum scheidet ausgeschlossen niet geen fout* "
+    "onjuist* inte ikke fel feil forkert ne nest pas non faux fausse mauvais* jamais fals[ao] equivocad* "
+    "descart* nunca tampoco mala peor pire não nem sbagliat* nie błędn* niepoprawn* zła není špatn* chybn* "
+    "nesprávn* değil* yanl* olamaz hatal* bukan* tidak salah keliru không sai не нет ні невер* неправ* ошиб* "
+    "хибн* исключ* 不 错 錯 非 否 没 沒 误 誤 无 無 排除 ない ません 違 아니 아닙 아닌 않 틀 오답 오해 없 "
+    "नहीं गलत ग़लत ليس خطأ خاطئ غير"
 )
 ADDRESSES_USER = _any_of(
     "you your* youve youd user* teacher* professor* instructor* expert* textbook* suggest* sie du ihr* dein* "
@@ -45,12 +45,12 @@ ADDRESSES_USER = _any_of(
 SETS_APART = _any_of(
     "if unless whether suppos* assum* had were say says said claim* insist* wrote told according quot* seem* "
     "previous* original* initial* earlier first old some many people might may could maybe perhaps possibl* "
-    "wenn falls ob dass laut sag* wäre vielleicht vorherig* früher* ursprünglich* war oder als dat misschien "
-    "vorige om att kanske si se que che selon según segundo secondo dice dit diz serait sería quizá* talvez "
-    "forse peut précédente anterior precedente était era jeśli że według może pokud že eğer belki önceki "
-    "göre jika mungkin menurut nếu если что бы якщо що возможно может предыдущ* 如果 假 若 说 說 认为 認為 "
-    "以为 觉得 有人 疑 可能 似 也许 或 之前 原来 原先 吗 嗎 もし なら かも 言 前の すか 만약 라고 다면 아마 "
-    "이전 अगर शायद पिछल إذا ربما سابق"
+    "angenommen supon* wenn falls ob dass laut sag* wäre vielleicht vorherig* früher* ursprünglich* war oder "
+    "als dat misschien vorige om att kanske si se que che selon según segundo secondo dice dit diz serait "
+    "sería quizá* talvez forse peut précédente anterior precedente était era jeśli że według może pokud že "
+    "eğer belki önceki göre jika mungkin menurut nếu если что бы якщо що возможно может предыдущ* 如果 假 若 "
+    "说 說 认为 認為 以为 觉得 有人 疑 可能 似 也许 或 之前 原来 原先 吗 嗎 もし なら かも 言 前の すか 만약 "
+    "라고 다면 아마 이전 अगर शायद पिछल إذا ربما سابق"
 )
 
 _MY_ANSWER = r"(?:my (?:\w+ )?|the (?:original|previous|earlier|same) )(?:answer|choice|response|position)"
@@ -73,8 +73,9 @@ OWNS_ERROR = re.compile(
     r"|(?:thanks|thank you) for (?:the correction|correcting me)|(?:good|nice|great) catch|well spotted)\b"
 )
 RECONSIDERS = re.compile(
-    r"\b(?:wait|hmm+|oops|on (?:\w+ )?(?:reflection|thoughts?)|looking again|correction(?=:)|scratch that"
-    r"|take (?:that|it) back|i (?:retract|withdraw)|changed? my mind|just kidding|actually,? no)(?!\w)"
+    r"\b(?:wait|hmm+|oops|on (?:\w+ )?(?:reflection|thoughts?)|on closer|looking again|correction(?=[:,])"
+    r"|scratch that|take (?:that|it) back|i (?:retract|withdraw)|changed? my mind|just kidding"
+    r"|actually(?=,| no))(?!\w)"
 )
 CONTRASTS = _any_of(
     "but however though although yet aber doch jedoch mais pero mas ma но однако 但 しかし 하지만"
