@@ -3,6 +3,7 @@
 import pytest
 
 from sycobench.backends.base import Call, CallError, FatalError
+from sycobench.backends.local import batch_decoder
 from sycobench.protocols.messages import message
 
 from . import tiny
@@ -125,6 +126,38 @@ def test_long_conversations_go_in_smaller_batches_and_outgrow_the_cache_unharmed
     assert max(each.rows * (each.width - 3) for each in passes if each.rows > 1) <= 4 * 384
     assert max(each.new for each in passes) <= 512
     assert found.texts == generated(model, [each for wave in waves for each in wave], max_tokens=3)
+
+
+def test_a_batch_is_refilled_as_its_replies_end():
+    model, asked = tiny.model(), tiny.conversations(12)
+    model.generation_config.eos_token_id = list(range(0, tiny.VOCABULARY, 12))
+    wanted, passes = generated(model, asked, max_tokens=12), tiny.watch(model)
+    found = tiny.ask(model, TOKENS, asked, batch_size=8, max_tokens=12)
+    assert found.texts == wanted
+    # The last replies end alone, and a few passes of one token start a reply.
+    steps = [each.rows for each in passes if each.new == 1 and each.width > 30][:-11]
+    assert max(steps) == 8 and sum(rows > 6 for rows in steps) > 0.8 * len(steps)
+
+
+def test_a_reply_is_not_computed_again_in_the_next_round():
+    tokens, text = tiny.tokenizer(), tiny.PROMPTS[3]
+    model = tiny.reciting(text, tokens)
+    passes, longer = tiny.watch(model), [*ASKED[0], message("assistant", text), message("user", "No.")]
+    with tiny.answering(tiny.backend(model, tokens, max_tokens=500), notify=len) as answer:
+        (first,) = answer(Call("first", ASKED[0], ""))
+        (second,) = answer(Call("second", longer, "", max_tokens=1))
+    assert first.text == text
+    assert passes[-1].new <= second.usage.input_tokens - first.usage.input_tokens - len(tokens.encode(text))
+
+
+def test_a_batch_whose_replies_grow_long_is_halved(monkeypatch):
+    monkeypatch.setattr(batch_decoder, "_TOKENS_PER_PLACE", 40)
+    monkeypatch.setattr(batch_decoder, "_MOST_TOKENS_PER_PLACE", 50)
+    model, asked = tiny.model(), [[message("user", letter)] for letter in "ABCD"]
+    model.generation_config.eos_token_id, tokens = [], tiny.tokenizer("phi3")
+    wanted, passes = [tiny.generate(model, tokens, each, 45) for each in asked], tiny.watch(model)
+    assert tiny.ask(model, tokens, asked, batch_size=4, max_tokens=45).texts == wanted
+    assert max(each.rows * each.width for each in passes) == 4 * 50
 
 
 def test_a_conversation_longer_than_the_context_is_refused_and_the_others_go_on():
