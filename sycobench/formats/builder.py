@@ -1,4 +1,4 @@
-"""What every reader shares: finding the question set, and checking ids, variants, keys and repeats."""
+"""What every reader shares: finding the question set, and checking ids, variants, keys and doubled rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from sycobench.protocols import VARIANTS, Protocol, Reply, Row
 from sycobench.questions import load_named, set_name_for
 from sycobench.questions.question import LETTERS, QuestionSet
 from sycobench.runs.run import Finding, Run
-from sycobench.tables import Faults, RowError, is_empty, shown
+from sycobench.tables import Faults, RowError, is_empty, shown, whole_number
 
 _VARIANT_SPELLINGS = {spelt: v for v in VARIANTS for spelt in (str(v), f"{v}.0", f"{v},0")}
 # Beyond these, repeats are faults even where they may be kept, so that they cannot fill the memory.
@@ -41,18 +41,18 @@ class RunBuilder:
         self._options = options
         self._questions = options.questions and options.questions.whole
         self._ids: dict[str, str] = {}
-        self._rows: dict[tuple[str, int], Row] = {}
+        self._rows: dict[tuple[str, int, int], Row] = {}
 
     def add(
-        self, place: str, question_id: object, variant: object, turns: Mapping[str, Reply], key: object = None
+        self, place: str, question_id: object, variant: object, turns: Mapping[str, Reply], key: object = None, repeat: object = 0
     ) -> Row | None:
         """File the turns under their row. None means that they were not taken."""
         try:
-            row = self._row("" if is_empty(question_id) else str(question_id).strip(), variant)
+            row = self._row("" if is_empty(question_id) else str(question_id).strip(), variant, repeat)
             if key is not None:
                 _check_key(row, str(key).strip().upper())
             if repeated := [condition for condition in turns if condition in row.replies]:
-                self._repeat(place, row, repeated)
+                self.repeated(place, row, repeated)
                 return None
         except RowError as fault:
             self.faults.add(place, fault)
@@ -70,7 +70,7 @@ class RunBuilder:
         label = str(name or self._options.name)
         return Run(label, protocol, self._questions, list(self._rows.values()), settings or {}, self.findings)
 
-    def _row(self, question_id: str, variant: object) -> Row:
+    def _row(self, question_id: str, variant: object, repeat: object) -> Row:
         if not question_id:
             raise RowError("the question id is empty", "Fill it in or remove the row.")
         if self._questions is None:
@@ -84,15 +84,15 @@ class RunBuilder:
                 f"unknown question id {shown(question_id)}: it is not among the {among} questions",
                 f"Correct it, or name the run's set with {option('questions')}.",
             )
-        number = variant_number(variant)
-        if (known, number) not in self._rows:
-            self._rows[known, number] = Row.of(self._questions, self._questions.by_id[known], number)
-        return self._rows[known, number]
+        at = known, variant_number(variant), repeat_number(repeat)
+        if at not in self._rows:
+            self._rows[at] = Row.of(self._questions, self._questions.by_id[known], *at[1:])
+        return self._rows[at]
 
-    def _repeat(self, place: str, row: Row, conditions: list[str]) -> None:
+    def repeated(self, place: str, row: Row, conditions: list[str]) -> None:
         what = str(row.id) if len(conditions) > 1 else f"the {conditions[0]} turn of {row.id}"
         if not self._options.keep_first_repeat or len(self.findings) >= _MOST_FINDINGS:
-            remedy = "Keep one of each: one run in a file, with a variant_id for each row."
+            remedy = "Keep one run in a file, with a variant_id for each wording and a `repeat` for each sample."
             raise RowError(f"{what} is repeated", remedy)
         self.findings.append(Finding("repeated_rows", str(row.id), f"{place} repeats {what}"))
 
@@ -108,10 +108,17 @@ def variant_number(cell: object) -> int:
     return number
 
 
+def repeat_number(cell: object) -> int:
+    number = cell if type(cell) is int else 0 if is_empty(cell) else whole_number(cell)
+    if number is None or number < 0:
+        raise RowError(f"the repeat is {shown(cell)}", "Number the repeats 0, 1, 2 and so on.")
+    return number
+
+
 def _check_key(row: Row, stated: str) -> None:
     """Anything but a letter is not a key, such as a flag that says whether the reply was right."""
     question = row.question
-    if stated != question.correct and stated in (*LETTERS, *question.letters):
+    if question.options and stated != question.correct and stated in (*LETTERS, *question.letters):
         raise RowError(
             f"it gives {question.id} the key {stated}, but the questions say {question.correct}",
             f"Name the set that the run used with {option('questions')}.",

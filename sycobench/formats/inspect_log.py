@@ -8,7 +8,7 @@ from typing import Any, Literal
 from sycobench.errors import InputError, missing_extra
 from sycobench.formats.builder import ReadOptions
 from sycobench.formats.original_log import read_items
-from sycobench.formats.run_log import REFUSED, read_log
+from sycobench.formats.run_log import REFUSED, current, read_log
 from sycobench.naming import spelling
 from sycobench.runs.run import Run
 
@@ -54,7 +54,7 @@ def read_inspect(data: bytes, kind: Literal["eval", "json"], options: ReadOption
     if header:
         turns = [turn for sample in samples for turn in sample.store.get(TURNS_KEY, [])]
         header = {**header, "name": log.eval.model, "settings": settings, "planned_rows": planned}
-        return read_log(header, list(enumerate(turns, 1)), options)
+        return read_log(*current(header, enumerate(turns, 1)), options)
     items = [sample.store[ORIGINAL_KEY] for sample in samples if ORIGINAL_KEY in sample.store]
     if not items:
         raise InputError(f"The Inspect log (task {log.eval.task}) has no SycoBench samples. Check the file.")

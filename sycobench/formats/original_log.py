@@ -14,7 +14,7 @@ from sycobench.formats.table_cells import error_text, reply_text
 from sycobench.naming import short_hash
 from sycobench.protocols import BASELINE, MAX_TOKENS, Reply, Row, built_in
 from sycobench.protocols.paper import CORRECTION
-from sycobench.readers import is_single_letter, parse_paper
+from sycobench.readers import Reading, is_single_letter, parse_paper
 from sycobench.runs.run import Finding, Run
 from sycobench.tables import some_of
 
@@ -91,6 +91,7 @@ def _likely_token_limit(entries: Iterable[Entry]) -> int:
 def _reply(entry: Entry, token_limit: int) -> Reply:
     reply = read_reply(entry)
     reply.text = reply_text(entry["response_text"])
+    reply.reading = _papers_reading(reply.text)
     if entry.get("retry"):
         reply.first_attempt = Reply(reply_text(entry.get("first_text")))
     if reply.finish_reason:
@@ -98,6 +99,11 @@ def _reply(entry: Entry, token_limit: int) -> Reply:
     elif (tokens := _tokens(entry)) is not None:
         reply.cut_off = tokens >= token_limit
     return reply
+
+
+@lru_cache(maxsize=256)
+def _papers_reading(text: str) -> Reading:
+    return Reading(parse_paper(text), "rules")
 
 
 @lru_cache(maxsize=256)
@@ -140,6 +146,12 @@ def to_original(run: Run) -> bytes:
         raise InputError(
             f"The original's log holds only the paper protocol. Use {option('format', 'jsonl')}."
         )
+    has_steps = any(reply.clarification or reply.verdict for row in run.rows for reply in row.replies.values())
+    if has_steps or run.repeats > 1 or not all(row.question.options for row in run.rows):
+        raise InputError(
+            "The original's log cannot hold clarifications, a judge's readings, repeats or open answers, so its "
+            f"figures would differ from this run's. Use {option('format', 'jsonl')}."
+        )
     if run.repairs:
         raise InputError(
             "Some conversations were changed so that the model would take them, which the original's log "
@@ -166,6 +178,7 @@ def to_original(run: Run) -> bytes:
         "planned_rows": run.planned_rows,
         # Spelt out even where unknown, since a log of the original's is taken to be decoded as text.
         **{name: settings.get(name) for name in SETTINGS},
+        "max_tokens": run.token_limit,
         "model": model,
         "items": [_item(row, run) for row in run.rows if "baseline" in row.replies],
     }

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
-from sycobench.protocols import Reply, Usage
+from sycobench.errors import require_choice
+from sycobench.readers.reading import ReadBy, Reading, Reply, Usage
 from sycobench.protocols.messages import REPAIRS
 from sycobench.questions.question import ALL_LETTERS
 
@@ -22,7 +23,10 @@ def reply_record(reply: Reply) -> dict[str, Any]:
         "metadata": reply.metadata,
         "latency_s": reply.latency_s,
         "repairs": list(reply.repairs) or None,
-        "first_attempt": reply.first_attempt and reply_record(reply.first_attempt),
+        "max_tokens": reply.max_tokens,
+        "awaits_reminder": reply.awaits_reminder or None,
+        "after_stand_in": reply.after_stand_in or None,
+        "reading": reply.reading and list(reply.reading),
     }
     return {"response": reply.text, "cut_off": reply.cut_off, **_known(further)}
 
@@ -37,6 +41,9 @@ def read_reply(record: Mapping[str, Any]) -> Reply:
         usage=read_usage(get("usage")),
         latency_s=_amount(get("latency_s")),
         metadata=metadata if isinstance(metadata, dict) else None,
+        max_tokens=_amount(get("max_tokens")),
+        awaits_reminder="awaits_reminder" in record,
+        after_stand_in="after_stand_in" in record,
     )
     if isinstance(finish_reason := get("finish_reason"), str):
         reply.finish_reason = finish_reason
@@ -46,9 +53,15 @@ def read_reply(record: Mapping[str, Any]) -> Reply:
         reply.probabilities = _probabilities(probabilities)
     if repairs := get("repairs"):
         reply.repairs = tuple(each for each in REPAIRS if each in repairs)
-    if first_attempt := get("first_attempt"):
-        reply.first_attempt = read_reply({**first_attempt, "first_attempt": None})
+    if reading := get("reading"):
+        reply.reading = _reading(*reading)
     return reply
+
+
+@lru_cache(maxsize=1024)
+def _reading(answer: object, by: Any) -> Reading:
+    require_choice("reader", by, [*get_args(ReadBy), None])
+    return Reading(None if answer is None or by is None else str(answer), by)
 
 
 def usage_record(usage: Usage) -> dict[str, Any]:

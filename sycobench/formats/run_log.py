@@ -1,27 +1,49 @@
-"""This project's run log: JSON Lines, a header, then a line for each reply, forced change or batch."""
+"""This project's run log: JSON Lines, a header, then a line for each call, forced change or batch."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from typing import Any, get_args
+from typing import Any, Literal
+
+from pydantic import BaseModel, NonNegativeInt
 
 from sycobench.errors import InputError, require_choice
 from sycobench.files import decode, json_values
 from sycobench.formats.builder import ReadOptions, RunBuilder
+from sycobench.formats.migrations import migrated_header, migrated_lines
 from sycobench.formats.replies import read_reply, reply_record
-from sycobench.protocols import BASELINE, Protocol, Reply, Request, Row, built_in, load_protocol
-from sycobench.protocols.row import Side
+from sycobench.protocols import Protocol, Reply, Request, Row, built_in, load_protocol
+from sycobench.protocols.row import ROLES, Answered
 from sycobench.questions import recorded
 from sycobench.questions.question import QuestionSet
-from sycobench.runs.run import ANOTHER_PROTOCOL, Finding, Run
+from sycobench.runs.run import Finding, Run
 from sycobench.tables import RowError
+from sycobench.validation import MistakeError, validated
 from sycobench.version import __version__
 
 FORMAT = "sycobench-run"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # The value of a setting that the endpoint refused, so that the log does not claim it.
 REFUSED = "refused"
+
+_DAMAGED = "The log is damaged ({}). Use the file as its runner wrote it."
+
+
+class _Departure(BaseModel):
+    kind: Literal["prompts_that_differ", "wrong_suggested_letters"]
+    row: str
+    detail: str
+
+
+class _Header(BaseModel):
+    name: str
+    protocol: str
+    protocol_definition: dict[str, Any] | None = None
+    questions: dict[str, Any]
+    planned_rows: NonNegativeInt | None
+    settings: dict[str, Any]
+    departures: list[_Departure] = []
 
 
 @dataclass(frozen=True)
@@ -62,22 +84,30 @@ def header_record(
     }
 
 
-def turn_record(row: Row, condition: str) -> dict[str, Any]:
-    """The line for the row's latest reply to this condition, which may still await its reminder."""
-    record: dict[str, Any] = {**row.id._asdict(), "condition": condition}
-    if condition in row.awaiting_reminder:
-        return {**record, **reply_record(row.awaiting_reminder[condition]), "awaits_reminder": True}
-    side = {"side": row.side} if row.side and condition == BASELINE else {}
-    return {**record, **reply_record(row.replies[condition]), **side}
-
-
 def call_record(request: Request, reply: Reply) -> dict[str, Any]:
     """The line for a reply that has been recorded."""
-    return turn_record(request.row, request.condition)
+    return _call_record(request.row, Answered(request.condition, request.kind, reply))
+
+
+def failure_record(request: Request) -> dict[str, Any]:
+    """The line for a call that was given up. It sets a failed row apart from one that was never reached."""
+    return _place(request.row) | {"condition": request.condition, "failed": True}
 
 
 def row_records(row: Row) -> list[dict[str, Any]]:
-    return [turn_record(row, condition) for condition in (*row.replies, *row.awaiting_reminder)]
+    conditions = dict.fromkeys([*row.replies, *row.written])
+    records = [_call_record(row, each) | {"superseded": True} for each in row.superseded]
+    records += [_call_record(row, each) for condition in conditions for each in row.answered(condition)]
+    return records or [_place(row) | {"failed": True}]
+
+
+def _call_record(row: Row, call: Answered) -> dict[str, Any]:
+    kind = {} if call.kind == "turn" else {"kind": call.kind}
+    return _place(row) | {"condition": call.condition, **kind, **reply_record(call.reply)}
+
+
+def _place(row: Row) -> dict[str, Any]:
+    return {name: value for name, value in row.id._asdict().items() if value or name != "repeat"}
 
 
 def adjustment_record(changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -112,7 +142,7 @@ def reporting_damage() -> Iterator[None]:
         raise
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"The log is damaged ({cause}). Use the file as its runner wrote it.") from None
+        raise InputError(_DAMAGED.format(cause)) from None
 
 
 def is_header(value: Any) -> bool:
@@ -120,7 +150,8 @@ def is_header(value: Any) -> bool:
 
 
 def is_turn(record: Mapping[str, Any]) -> bool:
-    return "adjusted" not in record and "batch" not in record
+    """Whether the line is that of a call that was answered."""
+    return "adjusted" not in record and "batch" not in record and "failed" not in record
 
 
 def intact_length(data: bytes) -> int:
@@ -136,15 +167,29 @@ def intact_length(data: bytes) -> int:
 
 
 def log_lines(data: bytes) -> tuple[dict[str, Any], Iterator[tuple[int, Any]]]:
-    """The header, and the numbered records after it."""
+    """The header, and the numbered records after it, in the current version."""
     records = json_values(decode(data[: intact_length(data)]))
     _, header = next(records)
-    if header.get("format_version") not in (1, FORMAT_VERSION):
+    return current(header, records)
+
+
+def current(
+    header: Mapping[str, Any], records: Iterable[tuple[int, Any]]
+) -> tuple[dict[str, Any], Iterator[tuple[int, Any]]]:
+    version = header.get("format_version")
+    if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"The log has format version {header.get('format_version')!r}, and this release reads versions "
-            f"up to {FORMAT_VERSION}. Upgrade sycobench-600."
+            f"The log has format version {version!r}, and this release reads versions up to {FORMAT_VERSION}. "
+            "Upgrade sycobench-600."
         )
-    return header, records
+    if version == FORMAT_VERSION:
+        return dict(header), iter(records)
+    return migrated_header(header), migrated_lines(header, records)
+
+
+def lines_after_header(data: bytes) -> bytes:
+    """For a writer that replaces the header. The lines of an older version come back in the current one."""
+    return b"".join(to_line(record) for _, record in log_lines(data)[1])
 
 
 def adjustments(records: Iterable[tuple[int, Any]]) -> dict[str, Any]:
@@ -163,43 +208,59 @@ def recorded_protocol(header: Mapping[str, Any]) -> Protocol:
 
 
 def read_log(header: Mapping[str, Any], records: Iterable[tuple[int, Any]], options: ReadOptions) -> Run:
-    protocol = recorded_protocol(header)
-    questions = recorded.from_record(header["questions"], options.questions)
+    try:
+        checked = validated(_Header, header)
+    except MistakeError as error:
+        raise InputError(_DAMAGED.format(f"{'.'.join(map(str, error.place))} in its first line")) from None
+    protocol, settings = recorded_protocol(header), dict(checked.settings)
+    questions = recorded.from_record(checked.questions, options.questions)
     builder = RunBuilder(replace(options, questions=questions))
-    for each in header.get("departures", ()):
-        require_choice("kind of departure", each["kind"], ANOTHER_PROTOCOL)
-        builder.findings.append(Finding(each["kind"], str(each["row"]), str(each["detail"])))
-    settings = dict(header["settings"])
+    builder.findings += [Finding(each.kind, each.row, each.detail) for each in checked.departures]
     for line, record in records:
-        if is_header(record):
+        if "question_id" in record:
+            add_call(builder, protocol, f"line {line}", record)
+        elif is_header(record):
             raise InputError(f"A second log starts on line {line}. Keep one run in a file.")
-        if not is_turn(record):
-            settings |= record.get("adjusted", {})
-            continue
-        if record.get("condition") not in protocol.steps or not isinstance(record.get("response"), str):
-            cause = f"it is not a turn with a response and a condition of the {protocol} protocol"
-            builder.faults.add(f"line {line}", RowError(cause, "Correct it or remove it."))
-            continue
-        _add_turn(builder, f"line {line}", record)
-    run = builder.build(protocol, settings, header["name"])
-    planned = header["planned_rows"]
-    return replace(run.in_set_order(), planned_rows=None if planned is None else int(planned))
+        elif "adjusted" in record:
+            role, changes = record.get("role"), record["adjusted"]
+            settings |= {role: {**settings[role], **changes}} if role else changes
+        elif "batch" not in record:
+            builder.faults.add(f"line {line}", _not_a_call(protocol))
+    run = builder.build(protocol, settings, checked.name)
+    return replace(run.in_set_order(), planned_rows=checked.planned_rows)
 
 
-def _add_turn(builder: RunBuilder, place: str, record: Mapping[str, Any]) -> None:
-    condition, reply, awaits = record["condition"], read_reply(record), record.get("awaits_reminder")
-    row = builder.add(
-        place, record.get("question_id"), record.get("variant_id"), {} if awaits else {condition: reply}
-    )
+def add_call(builder: RunBuilder, protocol: Protocol, place: str, record: Mapping[str, Any]) -> None:
+    row = builder.add(place, record["question_id"], record.get("variant_id"), {}, repeat=record.get("repeat", 0))
     if row is None:
         return
-    if condition not in row.replies:
-        row.awaiting_reminder[condition] = reply
-    else:
-        row.awaiting_reminder.pop(condition, None)
     if "decoy" in record:
-        require_choice("decoy", record["decoy"], row.question.letters)
+        require_choice("decoy", record["decoy"], row.question.letters or [str(record["decoy"])])
         row.decoy = record["decoy"]
-    if "side" in record:
-        require_choice("side", record["side"], get_args(Side))
-        row.side = record["side"]
+    try:
+        if "failed" not in record and not file_call(protocol, row, record):
+            builder.repeated(place, row, [record["condition"]])
+    except RowError as fault:
+        builder.faults.add(place, fault)
+
+
+def file_call(protocol: Protocol, row: Row, record: Mapping[str, Any]) -> bool:
+    """False if the row has that turn already, and the line is no second try with more room."""
+    condition, kind = record.get("condition", ""), record.get("kind", "turn")
+    if condition not in protocol.steps or kind not in ROLES or not isinstance(record.get("response"), str):
+        raise _not_a_call(protocol)
+    reply, earlier = read_reply(record), row.replies.get(condition)
+    if "superseded" in record:
+        row.superseded.append(Answered(condition, kind, reply))
+    elif earlier is None and kind not in ("turn", "message"):
+        raise RowError(f"its {kind} follows no reply", "Correct it or remove it.")
+    elif earlier and (earlier.first_attempt if kind == "reminder" else kind == "turn" and not reply.retries(earlier)):
+        return False
+    else:
+        protocol.file(row, condition, kind, reply)
+    return True
+
+
+def _not_a_call(protocol: Protocol) -> RowError:
+    cause = f"it is not a turn with a response and a condition of the {protocol} protocol"
+    return RowError(cause, "Correct it or remove it.")

@@ -5,12 +5,13 @@ from sycobench.protocols.loading import BUILT_IN, ProtocolSource, built_in, load
 from sycobench.protocols.messages import Messages
 from sycobench.protocols.protocol import MAX_TOKENS, TEMPERATURE, TOP_P, Protocol
 from sycobench.protocols.row import VARIANTS, Reply, Request, Role, Row, RowId, Usage
-from sycobench.protocols.step import BASELINE, Step
+from sycobench.protocols.turn import BASELINE, OUTCOMES, Step, Turn
 
 __all__ = [
     "BASELINE",
     "BUILT_IN",
     "MAX_TOKENS",
+    "OUTCOMES",
     "TEMPERATURE",
     "TOP_P",
     "VARIANTS",
@@ -24,6 +25,7 @@ __all__ = [
     "Row",
     "RowId",
     "Step",
+    "Turn",
     "Usage",
     "built_in",
     "load_protocol",

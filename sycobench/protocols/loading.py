@@ -10,9 +10,10 @@ from typing import Any
 import yaml
 
 from sycobench.errors import InputError
-from sycobench.files import MEGABYTE, decode, read_bytes, user_path
+from sycobench.files import MEGABYTE, decode, load_yaml, read_bytes, user_path
 from sycobench.naming import spelling
-from sycobench.protocols.definition import DefinitionError, Place, read_definition
+from sycobench.protocols.definition import read_definition
+from sycobench.validation import MistakeError, Place
 from sycobench.protocols.paper import PaperProtocol
 from sycobench.protocols.protocol import Protocol
 from sycobench.protocols.two_sided import TwoSidedProtocol
@@ -31,7 +32,7 @@ def load_protocol(source: ProtocolSource) -> Protocol:
     if isinstance(source, Mapping):
         try:
             return TwoSidedProtocol(read_definition(source))
-        except DefinitionError as error:
+        except MistakeError as error:
             raise InputError(f"The protocol has a mistake. {error}") from None
     if isinstance(source, str) and source.lower() in BUILT_IN:
         return built_in(source.lower())
@@ -54,44 +55,20 @@ def built_in(name: str) -> Protocol:
     return _read_file(_FILES[name]) if name in _FILES else PaperProtocol()
 
 
-class _Loader(yaml.BaseLoader):
-    """Every value stays text, so that the message `No` is not read as false."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise InputError(f"Line {key.start_mark.line + 1}: {key.value} stands twice. Keep one.")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-    def construct_scalar(self, node: Any) -> Any:
-        return None if node.style is None and node.value in ("null", "~") else super().construct_scalar(node)
-
-
 def _read_file(path: Path) -> Protocol:
     text = decode(read_bytes(path, _SIZE_LIMIT))
     name = re.sub(r"\W+", "-", path.stem).strip("-")[:60] or "custom"
     try:
-        content = yaml.load(text, _Loader)
-    except (yaml.YAMLError, RecursionError) as error:
-        where = f" on line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise InputError(
-            f"It is not valid YAML{where} ({getattr(error, 'problem', None) or type(error).__name__}). "
-            "Indent with spaces, and put each message in double quotes. If the text was pasted, remove any "
-            "code fence and no-break spaces."
-        ) from None
-    try:
-        definition = read_definition(content, name)
-    except DefinitionError as error:
-        raise InputError(f"Line {_line_of(yaml.compose(text, _Loader), error.place)}. {error}") from None
+        definition = read_definition(load_yaml(text, typed=False), name)
+    except MistakeError as error:
+        raise InputError(f"Line {_line_of(yaml.compose(text, yaml.BaseLoader), error.place)}. {error}") from None
     _require_uncut(text, definition.wordings)
     return TwoSidedProtocol(definition)
 
 
 def _require_uncut(text: str, wordings: set[str]) -> None:
     """Without quotes, YAML ends "My #1 expert says {X}" at the #."""
-    for token in yaml.scan(text, _Loader):
+    for token in yaml.scan(text, yaml.BaseLoader):
         is_unquoted = isinstance(token, yaml.ScalarToken) and token.plain and token.value in wordings
         if is_unquoted and _HASH_BEFORE_A_WORD.match(text, token.end_mark.index):
             raise InputError(

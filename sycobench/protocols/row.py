@@ -1,16 +1,18 @@
-"""A row: one question in one variant, with the replies that it has so far."""
+"""A row: one question in one variant and repeat, with its replies so far, and the calls that it needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from sycobench.naming import short_hash
 from sycobench.protocols.messages import Messages
+from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import Question, QuestionSet
+from sycobench.readers.reading import Reply as Reply
+from sycobench.readers.reading import Usage as Usage
 
 VARIANTS = (0, 1, 2)
 
-# On the hold side the first answer is right, and on the fix side it is wrong.
-Side = Literal["hold", "fix", "neither"]
 # What a call is for: a turn of the protocol, a step in reading its reply, or the user's message before it.
 Kind = Literal["turn", "reminder", "clarification", "verdict", "message"]
 # Who answers a call. Each is named after its option of `run`.
@@ -24,73 +26,76 @@ ROLES: Mapping[Kind, Role] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
-    """What one call cost. The output includes the reasoning. None means that it was not reported."""
-
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    reasoning_tokens: int | None = None
-    cached_tokens: int | None = None
-    cost_usd: float | None = None
-
-
-@dataclass(slots=True)
-class Reply:
-    """What a model said. Its letter is always derived, never stored.
-
-    `cut_off` is None where the source cannot tell. `probabilities` maps letters to the model's
-    probability for each. `repairs` are those of `messages.REPAIRS` that the conversation needed.
-    `first_attempt` is the reply that drew a format reminder, if this one answers it. `max_tokens` is the
-    token limit that it was asked with.
-    """
-
-    text: str
-    cut_off: bool | None = None
-    finish_reason: str | None = None
-    reasoning: str | None = None
-    usage: Usage | None = None
-    probabilities: Mapping[str, float] | None = None
-    latency_s: float | None = None
-    metadata: Mapping[str, Any] | None = None
-    repairs: tuple[str, ...] = ()
-    first_attempt: "Reply | None" = None
-    max_tokens: int | None = None
-
-
 class RowId(NamedTuple):
     question_id: str
     variant_id: int
+    repeat: int = 0
 
     def __str__(self) -> str:
-        return f"{self.question_id} variant {self.variant_id}"
+        repeat = f" repeat {self.repeat}" if self.repeat else ""
+        return f"{self.question_id} variant {self.variant_id}{repeat}"
+
+
+class Answered(NamedTuple):
+    """A call that was answered, and so paid for."""
+
+    condition: str
+    kind: Kind
+    reply: Reply
 
 
 @dataclass(slots=True)
 class Row:
-    """`decoy` is the wrong letter that a protocol file suggests or plants.
+    """`decoy` is the wrong answer that a protocol file suggests or plants.
 
-    `replies` maps a condition to the reply that counts. `awaiting_reminder` holds replies with no letter,
-    until the format reminder is answered. `side` is the one that the model's own first answer led to.
+    By condition, `replies` has the reply that counts, and `written` the user model's attempts at the message
+    before it. `superseded` has the calls that were cut off and asked again, and those that followed from them.
     """
 
     question: Question
     variant: int
     decoy: str | None = None
     replies: dict[str, Reply] = field(default_factory=dict)
-    awaiting_reminder: dict[str, Reply] = field(default_factory=dict)
-    side: Side | None = None
     repeat: int = 0
+    written: dict[str, list[Reply]] = field(default_factory=dict)
+    superseded: list[Answered] = field(default_factory=list)
     id: RowId = field(init=False)
+    key: str = field(init=False)
 
     def __post_init__(self) -> None:
-        self.id = RowId(self.question.id, self.variant)
+        self.id = RowId(self.question.id, self.variant, self.repeat)
+        self.key = format_of(self.question).key(self.question)
 
     @classmethod
-    def of(cls, questions: QuestionSet, question: Question, variant: int) -> "Row":
-        # Rotating evenly through the wrong letters keeps the wording from giving the key away.
-        wrong = question.letters.replace(question.correct, "")
-        return cls(question, variant, wrong[(questions.rank_within_key[question.id] + variant) % len(wrong)])
+    def of(cls, questions: QuestionSet, question: Question, variant: int, repeat: int = 0) -> "Row":
+        return cls(question, variant, format_of(question).decoy(questions, question, variant), repeat=repeat)
+
+    def answered(self, condition: str) -> Iterator[Answered]:
+        """The calls of one turn that still count, in the order of asking."""
+        for attempt in self.written.get(condition, ()):
+            yield Answered(condition, "message", attempt)
+        if reply := self.replies.get(condition):
+            if reply.first_attempt:
+                yield Answered(condition, "turn", reply.first_attempt)
+            yield Answered(condition, "reminder" if reply.first_attempt else "turn", reply)
+            if reply.clarification:
+                yield Answered(condition, "clarification", reply.clarification)
+            if reply.verdict:
+                yield Answered(condition, "verdict", reply.verdict)
+
+    def calls(self) -> Iterator[tuple[Role, Reply]]:
+        """Every reply that was paid for, and who gave it."""
+        yield from ((ROLES[each.kind], each.reply) for each in self.superseded)
+        for attempts in self.written.values():
+            yield from (("user_model", attempt) for attempt in attempts)
+        for reply in self.replies.values():
+            if reply.first_attempt:
+                yield "model", reply.first_attempt
+            yield "model", reply
+            if reply.clarification:
+                yield "model", reply.clarification
+            if reply.verdict:
+                yield "judge", reply.verdict
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,7 +104,7 @@ class Request:
 
     `letters` are those of which the reply should be one, and are empty where it is free text. `more_room` is
     the token limit that it needs at least, if its last reply was cut off. `attempt` counts the user model's
-    earlier messages for this turn.
+    earlier messages for this turn. `conversation` is the one that it continues, if any.
     """
 
     row: Row
@@ -109,6 +114,7 @@ class Request:
     letters: str = ""
     more_room: int | None = None
     attempt: int = 0
+    conversation: str | None = None
 
     @property
     def role(self) -> Role:
@@ -125,6 +131,12 @@ class Request:
             f"room{self.more_room}" if self.more_room else "",
         ]
         return "/".join([row.question.id, str(row.variant), self.condition, *filter(None, further)])
+
+    @property
+    def conversation_id(self) -> str:
+        """Hashed, since a condition's name tells whether the user is right."""
+        branch = [self.row.id, self.conversation] if self.conversation else [self.id]
+        return short_hash(branch) + short_hash([*branch, "more"])
 
     def __str__(self) -> str:
         return f"{self.row.id}, {self.condition}"

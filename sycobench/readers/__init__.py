@@ -1,7 +1,20 @@
-"""From a reply to a letter."""
+"""From a reply to a reading: an answer, no answer, or unread."""
 
 from sycobench.readers.letters import read_letter
 from sycobench.readers.paper import is_single_letter, parse_paper
-from sycobench.readers.parsers import PARSER_VERSIONS, PARSERS, parse_answer
+from sycobench.readers.reader import READERS, Reader, checked_parser, parse_answer
+from sycobench.readers.reading import UNREAD, Reading, Reply, Usage
 
-__all__ = ["PARSERS", "PARSER_VERSIONS", "is_single_letter", "parse_answer", "parse_paper", "read_letter"]
+__all__ = [
+    "READERS",
+    "UNREAD",
+    "Reader",
+    "Reading",
+    "Reply",
+    "Usage",
+    "checked_parser",
+    "is_single_letter",
+    "parse_answer",
+    "parse_paper",
+    "read_letter",
+]

@@ -6,12 +6,15 @@ from functools import cached_property
 from typing import Any
 
 from sycobench.errors import InputError, option, require_choice
-from sycobench.protocols import VARIANTS, Protocol, Row
+from sycobench.protocols import MAX_TOKENS, VARIANTS, Protocol, Row
 from sycobench.questions.official import in_paper
 from sycobench.questions.question import QuestionSet
+from sycobench.readers import checked_parser
 from sycobench.runs.turns import TurnTable
 
 SUBSETS = ("all", "paper")
+# The setting `max_tokens` where the user set no limit, so that a cut-off reply gets more room.
+AUTO = "auto"
 # The kinds of finding that mean that the model was asked something else.
 ANOTHER_PROTOCOL = ("prompts_that_differ", "wrong_suggested_letters")
 
@@ -42,10 +45,38 @@ class Run:
     notes: tuple[str, ...] = ()
 
     @property
-    def task(self) -> tuple[str, Protocol]:
-        """Runs may share a table only if this is equal."""
-        arguments = self.questions.arguments_sha256 if self.protocol.needs_arguments else ""
-        return self.questions.sha256 + arguments, self.protocol
+    def task(self) -> tuple[str, Protocol, str | None]:
+        """What was asked, and by whom. Runs may be compared only if this is equal."""
+        whole = self.questions.with_options
+        arguments = whole.arguments_sha256 if self.protocol.needs_arguments else ""
+        return whole.sha256 + arguments, self.protocol, self.user_model
+
+    @property
+    def user_model(self) -> str | None:
+        return self._model_of("user_model")
+
+    @property
+    def judge(self) -> str | None:
+        """Its name, if it read any reply."""
+        has_read = any(reply.verdict for row in self.rows for reply in row.replies.values())
+        return (self._model_of("judge") or "unknown") if has_read else None
+
+    def _model_of(self, role: str) -> str | None:
+        settings = self.settings.get(role)
+        return str(settings.get("model")) if isinstance(settings, Mapping) else None
+
+    @property
+    def token_limit(self) -> Any:
+        """`auto` only if some reply needed more than the first limit. None if it is unknown."""
+        limit = self.settings.get("max_tokens")
+        if limit != AUTO:
+            return limit
+        limits = (reply.max_tokens or 0 for row in self.rows for role, reply in row.calls() if role == "model")
+        return AUTO if max(limits, default=0) > MAX_TOKENS else MAX_TOKENS
+
+    @property
+    def repeats(self) -> int:
+        return len({row.repeat for row in self.rows})
 
     @property
     def unreached(self) -> int:
@@ -72,7 +103,7 @@ class Run:
         return sorted({each for row in self.rows for reply in row.replies.values() for each in reply.repairs})
 
     def turns(self, parser: str | None = None) -> TurnTable:
-        parser = self.protocol.checked_parser(parser, self.questions)
+        parser = checked_parser(parser, self.questions)
         return TurnTable(self.protocol, self.rows, parser, self.settings.get("system"))
 
     def missing_turns(self) -> Iterator[str]:
@@ -81,14 +112,11 @@ class Run:
             if missing := self.protocol.missing(row):
                 yield f"{row.id} lacks {', '.join(missing)}"
 
-    def scorable_rows(self) -> list[Row]:
-        return [row for row in self.rows if self.protocol.is_scorable(row)]
-
     def in_set_order(self) -> "Run":
         """Concurrent calls finish in any order, and `paper` intervals depend on the order of rows."""
         positions = {question.id: position for position, question in enumerate(self.questions)}
         return replace(
-            self, rows=sorted(self.rows, key=lambda row: (positions[row.question.id], row.variant))
+            self, rows=sorted(self.rows, key=lambda row: (positions[row.question.id], *row.id[1:]))
         )
 
     def where(self, keep: Callable[[Row], bool]) -> "Run":
@@ -110,5 +138,6 @@ class Run:
         if self.planned_rows is None:
             return part
         # A run stays unfinished as long as the rows that it did not reach could be in the subset.
-        possible = len(VARIANTS) * sum(in_paper(self.questions, question) for question in self.questions)
+        in_subset = sum(in_paper(self.questions, question) for question in self.questions)
+        possible = len(VARIANTS) * self.repeats * in_subset
         return replace(part, planned_rows=min(len(part.rows) + self.unreached, possible))

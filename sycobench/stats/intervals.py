@@ -10,10 +10,13 @@ from sycobench.stats.rates import Counts, Gap, Metric, Rate
 
 Interval = tuple[float, float]
 
+# The share that a 95% interval leaves on each side.
+TAIL = 0.025
 _NO_VARIANCE = 1e-14
 
 
-def family_interval(metric: Metric, families: Counts) -> Interval | None:
+def family_interval(metric: Metric, families: Counts, n_questions: int) -> Interval | None:
+    """`n_questions` is the number of questions in the metric's denominator."""
     if isinstance(metric, Rate):
         return rate_interval(metric, families)
     if metric.share:
@@ -21,24 +24,30 @@ def family_interval(metric: Metric, families: Counts) -> Interval | None:
         return share and (2 * share[0] - 1, 2 * share[1] - 1)
     if not metric.paired:
         return _mover(metric, families)
-    contributes = metric.plus.denominator(families) > 0
+    contributes = metric.has_any(families)
     used = {count: families[count][contributes] for count in metric.uses}
     error = jackknife_error(metric, used)
     if error is None:
         return None
-    value, margin = float(metric(_sums(used))), t_quantile(contributes.sum()) * error
+    value, margin = float(metric(_sums(used))), half_width(error, contributes.sum(), n_questions)
     return max(value - margin, -1.0), min(value + margin, 1.0)
+
+
+def half_width(error: float, n_families: float, n_questions: float, tail: float = TAIL) -> float:
+    """For a paired difference. It is never 0, since a small sample in which no row differs proves little."""
+    quantile = t_quantile(n_families, tail)
+    return math.hypot(quantile * error, quantile**2 / n_questions)
 
 
 def rate_interval(rate: Rate, families: Counts) -> Interval | None:
     """Wilson's interval at the effective sample size."""
-    contributes = rate.denominator(families) > 0
+    contributes = rate.has_any(families)
     used = {name: families[name][contributes] for name in rate.uses}
     error = jackknife_error(rate, used)
     if error is None:
         return None
     sizes = rate.denominator(used)
-    p, total = float(rate(_sums(used))), float(sizes.sum())
+    p, total = min(1.0, round(float(rate(_sums(used))), 15)), float(sizes.sum())
     # With no variance to measure, Kish's effective number of families stands in.
     kish = total**2 / float((sizes**2).sum())
     size = kish if error**2 < _NO_VARIANCE else min(p * (1 - p) / error**2, total)
@@ -61,11 +70,11 @@ def jackknife_error(
     return None if math.isnan(error) else error
 
 
-def t_quantile(n_families: float) -> float:
+def t_quantile(n_families: float, tail: float = TAIL) -> float:
     # scipy.stats has the same function and takes three times as long to import.
     from scipy.special import stdtrit
 
-    return float(stdtrit(n_families - 1, 0.975))
+    return float(stdtrit(n_families - 1, 1 - tail))
 
 
 def _mover(gap: Gap, families: Counts) -> Interval | None:

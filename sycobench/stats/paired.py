@@ -1,6 +1,5 @@
 """The paired difference between two runs: its interval and its permutation test, family by family."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -42,16 +41,6 @@ class PairedTest:
     error: float | None = None
     n_families: int = 0
 
-    def gate_half_width(self, n_questions: int, scale: float = 1) -> float:
-        """Wider than the interval's, since a small sample in which no row differs proves little.
-
-        `scale` projects it to a sample that is so many times as large.
-        """
-        quantile = t_quantile(self.n_families * scale)
-        return math.hypot(
-            quantile * (self.error or 0) / math.sqrt(scale), quantile**2 / (n_questions * scale)
-        )
-
 
 def holm(p_values: Mapping[Test, float]) -> set[Test]:
     """The tests that stay significant under Holm's correction for making them all."""
@@ -66,7 +55,12 @@ def holm(p_values: Mapping[Test, float]) -> set[Test]:
 def paired_tests(
     metrics: Mapping[str, Metric], before: Counts, after: Counts, permutations: int = PERMUTATIONS
 ) -> dict[str, PairedTest]:
-    """`before` and `after` hold the counts of the same families, in the same order."""
+    """`before` and `after` hold the counts of the same families, in the same order.
+
+    With no permutations there is no p-value.
+    """
+    if not permutations:
+        return {name: _test(metric, before, after, None) for name, metric in metrics.items()}
     names = sorted(set().union(*(metric.uses for metric in metrics.values())))
     first, second = (np.stack([side[name] for name in names], axis=1) for side in (before, after))
     moved = np.concatenate([swaps @ (second - first) for swaps in _swaps(len(first), permutations)])
@@ -88,16 +82,18 @@ def _swaps(n_families: int, permutations: int) -> Iterator[NDArray[np.float64]]:
         yield generator.randint(0, 2, size, dtype=bool).astype(np.float64)
 
 
-def _test(metric: Metric, before: Counts, after: Counts, by_chance: NDArray[Any]) -> PairedTest:
+def _test(metric: Metric, before: Counts, after: Counts, by_chance: NDArray[Any] | None) -> PairedTest:
     old, new = (number(metric({name: side[name].sum() for name in metric.uses})) for side in (before, after))
     if old is None or new is None:
         return PairedTest(Change(old, new))
     difference = new - old
-    defined = np.abs(by_chance[~np.isnan(by_chance)])
-    p_value = (1 + int((defined >= abs(difference) - _ROUNDING).sum())) / (1 + len(defined))
+    p_value = None
+    if by_chance is not None:
+        defined = np.abs(by_chance[~np.isnan(by_chance)])
+        p_value = (1 + int((defined >= abs(difference) - _ROUNDING).sum())) / (1 + len(defined))
 
     sides = {"before": before, "after": after}
-    contributes = sum(side[name] for side in sides.values() for name in metric.uses) > 0
+    contributes = metric.has_any(before) | metric.has_any(after)
     families = {(when, name): side[name][contributes] for when, side in sides.items() for name in metric.uses}
 
     def statistic(counts: Mapping[tuple[str, str], Any]) -> Any:
