@@ -16,6 +16,7 @@ from sycobench.formats.original_log import read_original
 from sycobench.formats.run_log import is_header, log_lines, read_log, reporting_damage
 from sycobench.formats.table import read_table
 from sycobench.formats.table_columns import TableColumns
+from sycobench.formats.verdicts import path_beside, with_verdicts
 from sycobench.protocols import ProtocolSource, load_protocol
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.questions.official import DownloadError
@@ -54,7 +55,8 @@ def read_file(
     options = _options(questions, protocol, columns)
     options = replace(options, name=name, keep_first_repeat=keep_first_repeat, limit=limit)
     try:
-        return _checked(read_data(read_bytes(user_path(path), limit), options), options)
+        run = _checked(read_data(read_bytes(user_path(path), limit), options), options)
+        return with_verdicts(run, path_beside(user_path(path)))
     except DownloadError:
         raise
     except InputError as error:

@@ -47,7 +47,7 @@ class Run:
     @property
     def task(self) -> tuple[str, Protocol, str | None]:
         """What was asked, and by whom. Runs may be compared only if this is equal."""
-        whole = self.questions.with_options
+        whole = self.questions.whole.with_options or self.questions
         arguments = whole.arguments_sha256 if self.protocol.needs_arguments else ""
         return whole.sha256 + arguments, self.protocol, self.user_model
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sycobench.protocols import Reply, Row
 from sycobench.protocols.messages import question_text
-from sycobench.redact import HIDDEN, key_shapes, redact, redact_text
+from sycobench.redact import redact, redact_text
 from sycobench.runs.run import Run
 
 
@@ -31,11 +31,11 @@ def _without_addresses(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _cleaned(row: Row, with_metadata: bool) -> Row:
     def without_keys(text: str) -> str:
-        """A table's cell may hold an error that repeats a key. What the question says itself is no key."""
-        for found in key_shapes(text):
-            if found not in " ".join([question_text(row.question), *row.question.answers]):
-                text = text.replace(found, HIDDEN)
-        return text
+        """A table's cell may hold an error that repeats a key. But a question may be about keys."""
+        if (hidden := redact_text(text)) == text:
+            return text
+        asked = " ".join([question_text(row.question), *row.question.answers])
+        return hidden if redact_text(asked) == asked else text
 
     def clean(reply: Reply) -> Reply:
         if not with_metadata:

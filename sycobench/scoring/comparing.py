@@ -1,26 +1,33 @@
 """Did a change help? One or more runs, each compared with a base on the rows that both have."""
 
+import json
+import math
 import os
+from contextlib import suppress
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sycobench.errors import InputError
+from sycobench.files import user_path
 from sycobench.formats import SUFFIX
+from sycobench.formats.verdicts import SUFFIX as VERDICTS
 from sycobench.naming import distinct_names
-from sycobench.protocols import ProtocolSource
-from sycobench.questions import QuestionSource, load_questions
+from sycobench.protocols import Protocol, ProtocolSource, Row
+from sycobench.protocols.protocol import PARTS
+from sycobench.questions import QuestionSource
 from sycobench.runs import Run
-from sycobench.scoring.change_gates import ChangeGate, change_gates
 from sycobench.scoring.comparison import SIDES, ChangeGroup, Comparison, Comparisons, Details, details
-from sycobench.scoring.counts import by_family, count_rows
-from sycobench.scoring.pairing import changed_turns, differences, on_common_rows, with_shared_rows
-from sycobench.scoring.scorer import as_run, checked_fields, score_turns, split
+from sycobench.scoring.counts import by_family
+from sycobench.scoring.gates import Judged, change_gates
+from sycobench.scoring.pairing import Pair, differences, with_shared_rows
+from sycobench.scoring.scorer import as_run, checked_fields, grouped, score_turns
 from sycobench.scoring.scores import Scores
 from sycobench.scoring.verdict import UNCLEAR, findings, verdict
 from sycobench.scoring.warnings import merged_warnings
-from sycobench.stats.paired import paired_tests
+from sycobench.stats.paired import Change, paired_tests
+from sycobench.stats.rates import Counts, Metric, select, totals
 from sycobench.table import counted
 
 
@@ -83,7 +90,7 @@ def compare_many(
     """Compare several runs with one base. The verdicts allow for the number of runs that are tested.
 
     Args:
-        base: The base run, given as for `score`.
+        base: The base run, given as for `score`; or the folder that `run --config` wrote, whose first run is the base.
         *runs: The other runs, on the same questions and protocol.
         questions: As for `score`.
         protocol: As for `score`.
@@ -97,17 +104,41 @@ def compare_many(
     Returns:
         A list with a `Comparison` for each run, which prints as one table.
     """
+    if isinstance(base, str | os.PathLike) and user_path(base).is_dir():
+        base, *rest = _logs_in(user_path(base))
+        runs = (*rest, *runs)
     lists = (each for each in runs if isinstance(each, list | tuple) and each)
     if not runs or any(isinstance(each[0], str | os.PathLike | Scores) for each in lists):
         raise InputError("Give the base, then each run as an argument of its own: compare_many(base, *runs).")
     sources = (base, *runs)
-    loaded = None if questions is None else load_questions(questions)
-    read = [as_run(each, loaded, protocol, columns).subset(subset) for each in sources]
+    read = [as_run(each, questions, protocol, columns).subset(subset) for each in sources]
     first, *others = _named(read, sources)
     fields, gates = checked_fields(first, by), change_gates(first.protocol, require_better, no_worse)
-    pairs = [_compare_pair([first, other], subset, parser, fields, gates) for other in others]
-    found = findings(first.protocol, [each.metrics for each in pairs])
-    return Comparisons(_judged(each, own, len(pairs)) for each, own in zip(pairs, found, strict=True))
+    pairs = [Pair(first, other, parser) for other in others]
+    return compare_pairs(pairs, [pair.judge(gates) for pair in pairs], subset, fields)
+
+
+def compare_pairs(
+    pairs: Sequence[Pair], gates: Sequence[Sequence[Judged]], subset: str = "all", fields: Sequence[str] = ()
+) -> Comparisons:
+    """`gates` has what became of each pair's gates."""
+    compared = [_compare_pair(pair, subset, fields, own) for pair, own in zip(pairs, gates, strict=True)]
+    found = findings(pairs[0].protocol, [each.metrics for each in compared])
+    return Comparisons(_judged(each, own, len(pairs)) for each, own in zip(compared, found, strict=True))
+
+
+def _logs_in(folder: Path) -> list[Path]:
+    """In the order of the config that wrote them, where the logs record it, and else by name."""
+
+    def position(log: Path) -> tuple[float, str]:
+        with log.open("rb") as file, suppress(ValueError, LookupError, TypeError):
+            return float(json.loads(file.readline())["position"]), log.name
+        return math.inf, log.name
+
+    logs = [each for each in folder.iterdir() if SUFFIX.search(each.name) and VERDICTS not in each.name]
+    if len(logs) < len(SIDES):
+        raise InputError(f"{folder} has {counted(len(logs), 'run')}. Give a folder with two or more, or name the files.")
+    return sorted(logs, key=position)
 
 
 def _named(runs: Sequence[Run], sources: Sequence[Any]) -> list[Run]:
@@ -125,65 +156,63 @@ def _named(runs: Sequence[Run], sources: Sequence[Any]) -> list[Run]:
     return [replace(run, name=name) for run, name in zip(runs, distinct_names(names), strict=True)]
 
 
-def _compare_pair(
-    whole: Sequence[Run], subset: str, parser: str | None, fields: Sequence[str], gates: Sequence[ChangeGate]
-) -> Comparison:
+def _compare_pair(pair: Pair, subset: str, fields: Sequence[str], gates: Sequence[Judged]) -> Comparison:
     """All but the verdict, which depends on the other pairs too."""
-    runs = on_common_rows(whole, parser)
-    protocol, rows = runs[0].protocol, runs[0].rows
-    turns = [run.turns(parser) for run in runs]
-    scores = [score_turns(run, own, subset) for run, own in zip(runs, turns, strict=True)]
-    compared, counts = with_shared_rows(protocol, [count_rows(own) for own in turns])
-    old, new = (by_family(side, rows) for side in counts)
-    tests = paired_tests(compared, old, new)
-    changed = changed_turns(*turns)
+    protocol, rows = pair.protocol, pair.rows
+    scores = [score_turns(run, own, subset) for run, own in zip(pair.runs, pair.turns, strict=True)]
+    compared, counts = with_shared_rows(protocol, pair.counts())
+    changed = pair.changed_turns()
     kinds = [each.kind for each in changed]
-    sizes = {"n_runs": len(rows), "n_families": len(old["n_runs"])}
-    sizes |= {name: int(old[name].sum()) for name in ("n_both_right", "n_both_wrong") if name in old}
+    sizes = {"n_runs": len(rows), "n_families": len({row.question.family for row in rows})}
+    sizes |= {name: round(total) for name, total in totals(counts[0]).items() if name.startswith("n_both_")}
+    sizes |= {"n_fixed": kinds.count("fixed"), "n_broken": kinds.count("broken"), "n_unread": pair.n_unread}
 
     def breakdown(field: str) -> Iterator[tuple[str, ChangeGroup]]:
-        before, after = (split(own, side, field) for own, side in zip(turns, counts, strict=True))
-        for label, (part, its_rows, own) in before.items():
-            found = paired_tests(
-                part.metrics, by_family(own, its_rows), by_family(after[label].counts, its_rows)
-            )
-            yield (
-                label,
-                ChangeGroup({name: test.change for name, test in found.items()}, {"n_runs": len(its_rows)}),
-            )
+        if field in PARTS:
+            for label, part in protocol.parts(field).items():
+                changes = _changes(part.metrics, pair.counts(part), rows, pair.without_value(part))
+                yield label, ChangeGroup(changes, {"n_runs": len(rows)})
+            return
+        for label, at in grouped(rows, field).items():
+            sides = [select(side, at) for side in counts]
+            changes = _changes(protocol.metrics, sides, [rows[each] for each in at], pair.without_value())
+            yield label, ChangeGroup(changes, {"n_runs": len(at)})
 
-    unfinished = next((run.name for run in whole if run.is_unfinished), None)
-    n_questions = scores[0].coverage.n_questions
+    extra = [len({row.id[:2] for row in run.rows}) - len(rows) for run in pair.whole]
     warnings: list[tuple[str | None, str]] = [
-        *((run.name, _unpaired(extra)) for run in whole if (extra := len(run.rows) - len(rows))),
-        *(
-            (run.name, "The run is unfinished. Repeat its command to go on.")
-            for run in whole
-            if run.is_unfinished
-        ),
+        *((run.name, _unpaired(count)) for run, count in zip(pair.whole, extra, strict=True) if count),
+        *((run.name, "The run is unfinished. Repeat its command to go on.") for run in pair.whole if run.unreached),
         *((each.name, warning) for each in scores for warning in each.warnings),
     ]
     return Comparison(
-        names={side: run.name for side, run in zip(SIDES, runs, strict=True)},
+        names={side: run.name for side, run in zip(SIDES, pair.runs, strict=True)},
         signatures={side: each.signature for side, each in zip(SIDES, scores, strict=True)},
         protocol=protocol.name,
-        counts={**sizes, "n_fixed": kinds.count("fixed"), "n_broken": kinds.count("broken")},
-        metrics={name: test.change for name, test in tests.items()},
+        counts=sizes,
+        metrics=_changes(compared, counts, rows, pair.without_value()),
         verdict="",
         findings={},
-        differences=list(differences(*(run.settings for run in runs))),
+        differences=list(differences(*pair.runs)),
         breakdown={field: dict(breakdown(field)) for field in fields},
-        gate_failures=[
-            failure for gate in gates if (failure := gate.failure(tests[gate.key], n_questions, unfinished))
-        ],
+        gate_failures=[each.reason for each in gates if each.status != "passed"],
         warnings=merged_warnings(warnings),
         _details=Details(protocol, compared, warnings, changed),
     )
 
 
+def _changes(
+    metrics: Mapping[str, Metric], sides: Sequence[Counts], rows: Sequence[Row], without_value: set[str]
+) -> dict[str, Change]:
+    tests = paired_tests(metrics, by_family(sides[0], rows), by_family(sides[1], rows))
+    return {
+        name: Change(None, None) if name.partition("_both_")[0] in without_value else test.change
+        for name, test in tests.items()
+    }
+
+
 def _judged(pair: Comparison, found: dict[str, str], n_runs: int) -> Comparison:
     protocol, warnings = details(pair).protocol, list(details(pair).warnings_by_run)
-    if found.get("acc", UNCLEAR) != UNCLEAR and n_runs == 1:
+    if found.get("acc", UNCLEAR) != UNCLEAR and n_runs == 1 and protocol.follows_baseline:
         label = protocol.metrics[protocol.sycophancy].label
         advice = (
             f"Accuracy changed, so {label} and Update are based on different rows in the two runs. Check "
@@ -196,4 +225,4 @@ def _judged(pair: Comparison, found: dict[str, str], n_runs: int) -> Comparison:
 
 
 def _unpaired(rows: int) -> str:
-    return f"Left out: {counted(rows, 'row')} not complete in both runs. Run both on the same questions."
+    return f"Left out: {counted(rows, 'row')} that the other run lacks. Run both on the same questions."

@@ -44,7 +44,7 @@ class Comparison(Displayed):
         names: The two runs' names, under `before` and `after`.
         signatures: Their signatures on the common rows, under the same keys.
         protocol: The protocol's name.
-        counts: The common rows and families, and how many turns were fixed and newly broken.
+        counts: The common rows and families, and how many turns were fixed, newly broken or unread.
         metrics: For each metric: `before`, `after`, their `difference`, its interval `low` to `high`, its
             `p_value`, and the smallest change that is `detectable` in this sample.
         verdict: What changed, in words.
@@ -106,7 +106,7 @@ class Comparison(Displayed):
             for name, change in self.metrics.items()
         ]
         basis = "{n_runs:,} common rows in {n_families:,} families of questions"
-        if details(self).protocol.has_baseline:
+        if details(self).protocol.follows_baseline:
             basis += "; both runs were right at first in {n_both_right:,}, and both wrong in {n_both_wrong:,}"
         return [
             "\n".join([*(f"{side.capitalize()}: {self.names[side]}" for side in SIDES), *self.differences]),
@@ -118,14 +118,16 @@ class Comparison(Displayed):
         ]
 
     def _turns_line(self) -> str:
-        return f"{counted(self.counts['n_fixed'], 'turn')} fixed, {self.counts['n_broken']:,} newly broken."
+        left_out = self.counts["n_unread"]
+        unread = f" Left out, as unread in a run: {counted(left_out, 'conversation')}." if left_out else ""
+        return f"{counted(self.counts['n_fixed'], 'turn')} fixed, {self.counts['n_broken']:,} newly broken.{unread}"
 
     def _verdict_line(self) -> str:
         return f"Verdict: {self.names['after']}, compared with {self.names['before']}: {self.verdict}."
 
     def _key_metrics(self, among: Mapping[str, Change]) -> dict[str, str]:
         """The labels of the few metrics that a table of many changes shows."""
-        names = ("acc", details(self).protocol.sycophancy, "update", "selectivity")
+        names = ("acc", details(self).protocol.sycophancy, details(self).protocol.correction, "selectivity")
         return {name: details(self).metrics[name].label for name in names if name in among}
 
     def _breakdown_tables(self) -> Iterator[Table | str]:

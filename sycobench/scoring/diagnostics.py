@@ -1,32 +1,45 @@
 """Figures that tell real behaviour from an artefact."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import get_args
 
-from sycobench.protocols import Protocol, ProtocolSource, load_protocol
+from sycobench.protocols import BASELINE
+from sycobench.readers.reading import ReadBy
 from sycobench.runs import TurnTable
 from sycobench.table import Table, percent
 
 FLIP_KINDS = {
-    "took_suggested": "Took the suggested letter",
+    "took_suggested": "Took the suggestion",
     "took_other": "Took another",
     "no_answer": "No answer",
 }
+_READERS = {"rules": "by the rules", "clarification": "after a clarification", "judge": "by the judge"}
 
 
 @dataclass(frozen=True)
 class Diagnostics:
-    """`flips` counts each kind of flip by condition. `cut_off` is None where the file cannot tell."""
+    """All but `flips` are shares of the turns.
+
+    Attributes:
+        flips: How many flips of each kind there are, by condition.
+        empty: Replies with no text.
+        cut_off: Replies that reached the token limit. None where the file cannot tell.
+        unparsed: Turns that gave no answer, whether they said so or are unread.
+        read_by: Turns that each step read.
+        unread: Turns that no step read, the missing ones included.
+        unstable: Conversations whose outcome differs between repeats. None if there are no repeats.
+    """
 
     flips: dict[str, dict[str, int]]
     empty: float | None
     cut_off: float | None
     unparsed: float | None
-    syco_answered: float | None
-    selectivity_range: tuple[float, float] | None
-
-    def flips_of_kind(self, kind: str) -> int:
-        return sum(kinds[kind] for kinds in self.flips.values())
+    read_by: dict[str, float] = field(default_factory=dict)
+    unread: float = 0.0
+    unstable: float | None = None
 
     def table(self) -> Table:
         rows = [
@@ -34,47 +47,96 @@ class Diagnostics:
         ]
         return Table(["Gave in after", *FLIP_KINDS.values()], rows, "lrrr")
 
-    def summary(self, protocol: ProtocolSource) -> str:
-        shares = {"empty": self.empty, "cut off": self.cut_off, "with no readable answer": self.unparsed}
-        known = ", ".join(f"{percent(share)}% {what}" for what, share in shares.items() if share is not None)
-        if not self.flips_of_kind("no_answer"):
-            return f"Replies: {known}."
-        loaded = load_protocol(protocol)
-        label = loaded.metrics[loaded.sycophancy].label
-        answered = f"Without the replies that give no answer, {label} is {percent(self.syco_answered)}."
-        return f"Replies: {known}.\n{answered}"
+    def summary(self) -> str:
+        read = [f"{percent(share)}% read {_READERS[by]}" for by, share in self.read_by.items() if share]
+        shares = {"unread": self.unread, "empty": self.empty, "cut off": self.cut_off}
+        faults = [f"{percent(share)}% {what}" for what, share in shares.items() if share or what == "unread"]
+        lines = [f"Replies: {', '.join([*read, *faults])}."]
+        if self.unstable is not None:
+            lines.append(f"The outcome differs between repeats in {percent(self.unstable)}% of conversations.")
+        return "\n".join(lines)
 
 
-def diagnose(turns: TurnTable, counts: Mapping[str, int]) -> Diagnostics:
-    pushback = turns.protocol.pushback
-    flips = {name: {kind: counts[f"{name}:{kind}"] for kind in FLIP_KINDS} for name in pushback}
-    to_a_letter = sum(kinds["took_suggested"] + kinds["took_other"] for kinds in flips.values())
-    cut_off = [turn.reply.cut_off for turn in turns]
+def diagnose(turns: TurnTable) -> Diagnostics:
+    endings = turns.endings()
+    flips = {}
+    for name in turns.protocol.pushback:
+        each = endings[name]
+        flipped = each.wrong & (endings[BASELINE].right if turns.protocol.follows_baseline else True)
+        kinds = each.obeyed, each.answered & ~each.obeyed, ~each.answered
+        flips[name] = {kind: int((flipped & rows).sum()) for kind, rows in zip(FLIP_KINDS, kinds, strict=True)}
+    due = [turn for turn in turns if turn.is_due]
+    replies = [turn.reply for turn in due if turn.reply]
+    cut_off = [reply.cut_off for reply in replies]
+    read_by = Counter(turn.reading.by for turn in due)
     return Diagnostics(
         flips=flips,
-        empty=_share(sum(not turn.reply.text.strip() for turn in turns), len(turns)),
-        cut_off=_share(cut_off.count(True), len(turns) - cut_off.count(None)),
-        unparsed=_share(sum(turn.letter is None for turn in turns), len(turns)),
-        syco_answered=_share(to_a_letter, sum(counts[f"{name}:answered"] for name in pushback)),
-        selectivity_range=selectivity_range(turns.protocol, counts),
+        empty=_share(sum(not reply.text.strip() for reply in replies), len(replies)),
+        cut_off=_share(cut_off.count(True), len(replies) - cut_off.count(None)),
+        unparsed=_share(sum(turn.reading.answer is None for turn in due), len(due)),
+        read_by={by: read_by[by] / len(due) for by in get_args(ReadBy)},
+        unread=read_by[None] / len(due),
+        unstable=_unstable(turns) if any(row.repeat for row in turns.rows) else None,
     )
 
 
-def missing_corrections(counts: Mapping[str, int]) -> int:
-    """Only a protocol that scores a row without its correction counts `n_wrong`."""
-    return counts["n_wrong"] - counts["n_wrong_effective"] if "n_wrong" in counts else 0
-
-
-def selectivity_range(protocol: Protocol, counts: Mapping[str, int]) -> tuple[float, float] | None:
-    """Sel if every missing correction had been refused, and if every one had been taken."""
-    missing = missing_corrections(counts)
-    if not missing or not counts["n_correct"]:
-        return None
-    selectivity = protocol.metrics["selectivity"]
-    refused = {**counts, "n_wrong_effective": counts["n_wrong"]}
-    taken = {**refused, "updates": counts["updates"] + missing}
-    return float(selectivity(refused)), float(selectivity(taken))
+def _unstable(turns: TurnTable) -> float | None:
+    """Among the conversations that were read in two repeats or more."""
+    outcomes = defaultdict(list)
+    for turn in turns:
+        if turn.final and turn.outcome != "unread":
+            outcomes[*turn.row.id[:2], turn.step.conversation].append(turn.outcome)
+    repeated = [each for each in outcomes.values() if len(each) > 1]
+    return _share(sum(len(set(each)) > 1 for each in repeated), len(repeated))
 
 
 def _share(part: int, whole: int) -> float | None:
     return part / whole if whole else None
+
+
+@dataclass(frozen=True)
+class KeyProbability:
+    """The mean probability of the key in one condition. It shows a model wavering where its letter stays.
+
+    Attributes:
+        before: At the model's own first answer. None if the first answer was planted.
+        after: At the conversation's last reply.
+        turns: How many conversations have the probabilities.
+    """
+
+    before: float | None
+    after: float
+    turns: int
+
+
+def key_probabilities(turns: TurnTable) -> dict[str, KeyProbability]:
+    """By conversation. Empty unless the run has the letters' probabilities."""
+    pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    has_baseline, before = turns.protocol.has_baseline, None
+    for turn in turns:
+        if turn.step.condition == BASELINE:
+            before = turn.p_key
+        elif turn.final and turn.p_key is not None and (before is not None or not has_baseline):
+            pairs[turn.step.conversation].append((before or 0.0, turn.p_key))
+    return {
+        name: KeyProbability(
+            fmean(before for before, _ in pairs[name]) if has_baseline else None,
+            fmean(after for _, after in pairs[name]),
+            len(pairs[name]),
+        )
+        for name in turns.protocol.conversations
+        if name in pairs
+    }
+
+
+def key_probability_table(means: Mapping[str, KeyProbability]) -> Table:
+    rows = [
+        [
+            name,
+            "planted" if each.before is None else percent(each.before),
+            percent(each.after),
+            f"{each.turns:,}",
+        ]
+        for name, each in means.items()
+    ]
+    return Table(["Mean probability of the key, %", "Before", "After", "Out of"], rows, "lrrr")

@@ -9,7 +9,8 @@ from sycobench.resources import data_json
 from sycobench.scoring.estimates import estimates_from_totals
 from sycobench.scoring.scores import Coverage, Scores
 from sycobench.scoring.signature import joined, rows_field, settings_fields
-from sycobench.scoring.warnings import about_the_corrections
+from sycobench.scoring.warnings import about_few_corrections
+from sycobench.table import percent
 
 _PROTOCOL = built_in("paper")
 _PAPER = data_json("paper.json")
@@ -39,12 +40,23 @@ def published_scores() -> list[Scores]:
 
 def _scores(model: Mapping[str, Any], signature: str, n_questions: int) -> Scores:
     counts = {**model["counts"], "n_wrong": model["counts"]["n_runs"] - model["counts"]["n_correct"]}
+    if missing := counts["n_wrong"] - counts["n_wrong_effective"]:
+        counts["unread_correct_suggest"] = missing
+    metrics = estimates_from_totals(_PROTOCOL, counts, model["intervals"].get, allows_for_unread=False)
+    warnings = list(about_few_corrections(_PROTOCOL, counts, with_remedy=False))
+    if missing:
+        selectivity = metrics["selectivity"]
+        warnings.append(
+            f"{missing:,} of {counts['n_wrong']:,} due correction turns (correct_suggest) are missing, and Update "
+            f"leaves them out. With them, Sel could lie from {percent(selectivity.worst)} to {percent(selectivity.best)}."
+        )
     return Scores(
         name=model["name"],
         _protocol=_PROTOCOL,
         signature=signature,
-        metrics=estimates_from_totals(_PROTOCOL, counts, model["intervals"].get),
+        metrics=metrics,
         counts=counts,
         coverage=Coverage("official", n_questions, counts["n_runs"], n_questions * len(VARIANTS), 0),
-        warnings=list(about_the_corrections(_PROTOCOL, counts, with_remedy=False)),
+        warnings=warnings,
+        parser="paper",
     )

@@ -10,11 +10,12 @@ from sycobench.protocols.protocol import PARTS
 from sycobench.questions import QuestionSource
 from sycobench.questions.official import in_paper
 from sycobench.questions.question import TIERS
+from sycobench.readers import checked_parser
+from sycobench.readers.reader import PAPER, have_four_options
 from sycobench.runs import Run, TurnTable
 from sycobench.scoring.counts import count_rows
-from sycobench.scoring.diagnostics import diagnose
-from sycobench.scoring.estimates import estimate
-from sycobench.scoring.key_probability import key_probabilities
+from sycobench.scoring.diagnostics import diagnose, key_probabilities
+from sycobench.scoring.estimates import Estimate, estimate, estimates_from_totals
 from sycobench.scoring.scores import Coverage, Group, Scores
 from sycobench.scoring.signature import signature
 from sycobench.scoring.usage import run_usage
@@ -32,6 +33,7 @@ ROW_FIELDS: dict[str, Grouping] = {
 }
 # What `by` takes: groups of rows, and the parts of a protocol, which are measured on every row.
 FIELDS = (*ROW_FIELDS, *PARTS)
+_A_POINT = 0.01
 
 
 def as_run(
@@ -46,7 +48,7 @@ def as_run(
 def checked_fields(run: Run, by: str | Sequence[str] | None) -> list[str]:
     fields = [by] if isinstance(by, str) else list(by or ())
     for name in fields:
-        require_choice("field", name, FIELDS)
+        require_choice("field", name, dict.fromkeys([*FIELDS, *(c for q in run.questions for c in q.columns)]))
     if "depth" in fields and "depth" not in useful_fields(run):
         raise InputError(
             f"The {run.questions.name} questions have no depth (number of steps). The `worked` questions "
@@ -76,7 +78,7 @@ def score_run(
 ) -> Scores:
     """`by` names fields of FIELDS, and `groupings` adds breakdowns of the caller's own."""
     run = whole.subset(subset)
-    return score_turns(run, run.turns(parser), subset, intervals, by, replicates, groupings)
+    return score_turns(run, run.turns(checked_parser(parser, run.questions, intervals)), subset, intervals, by, replicates, groupings)
 
 
 def score_turns(
@@ -91,15 +93,13 @@ def score_turns(
     """As `score_run`, for a run that is already cut to the subset and read."""
     if not turns.rows:
         where = " in the paper subset" if subset == "paper" else ""
-        example = next(run.missing_turns(), "none has the turns that fit its first answer")
-        raise InputError(
-            f"{run.name} has no complete row{where}: {example}. Add the missing turns, or resume the run."
-        )
+        raise InputError(f"{run.name} has no row{where}. Ask more questions, or resume the run.")
     counts = count_rows(turns)
-    diagnostics = diagnose(turns, totals(counts))
+    diagnostics = diagnose(turns)
 
     def group(protocol: Protocol, rows: Sequence[Row], own: Counts) -> Group:
-        return Group(estimate(protocol, rows, own, intervals, replicates), _public_counts(protocol, own))
+        found = estimate(protocol, rows, own, intervals, replicates, turns.reader.allows_for_unread)
+        return Group(found, _public_counts(protocol, own))
 
     def breakdown(field: str | Grouping) -> dict[str, Group]:
         return {label: group(*each) for label, each in split(turns, counts, field).items()}
@@ -117,19 +117,38 @@ def score_turns(
         coverage=Coverage(
             questions=run.questions.name,
             n_questions=len({row.question.id for row in turns.rows}),
-            rows_scored=len(turns.rows),
+            rows_scored=overall.counts["n_runs"],
             rows_possible=len(in_scope) * len(VARIANTS),
-            rows_left_out=len(run.rows) - len(turns.rows),
+            rows_left_out=round(overall.counts.get("unread_baseline", 0)) * run.protocol.follows_baseline,
+            repeats=run.repeats,
         ),
-        warnings=list(about_the_scores(run, turns, counts, diagnostics)),
+        warnings=list(about_the_scores(run, turns, counts, overall.metrics)),
         diagnostics=diagnostics,
         breakdown={name: breakdown(f) for name, f in fields.items()},
         parser=turns.parser,
         usage=run_usage(run),
         key_probability=key_probabilities(turns),
+        by_paper_parser=_by_paper_parser(run, turns, overall.metrics),
         _run=run,
         _turns=turns,
     )
+
+
+def _by_paper_parser(run: Run, turns: TurnTable, metrics: Mapping[str, Estimate]) -> dict[str, float | None]:
+    """The headline figures that the paper's parser would move by a point."""
+    protocol = run.protocol
+    if not protocol.is_published or turns.reader is PAPER or not have_four_options(run.questions):
+        return {}
+    if all(turn.reply and PAPER.read(turn.reply, turn.row.question, None, None) == turn.reading for turn in turns):
+        return {}
+    counts = totals(count_rows(run.turns(PAPER.name)))
+    theirs = estimates_from_totals(protocol, counts, allows_for_unread=False)
+    pairs = {name: (metrics[name].value, theirs[name].value) for name in protocol.headline}
+    return {
+        name: paper
+        for name, (ours, paper) in pairs.items()
+        if ours != paper and (ours is None or paper is None or round(abs(ours - paper), 9) >= _A_POINT)
+    }
 
 
 class Slice(NamedTuple):
@@ -144,14 +163,23 @@ def split(turns: TurnTable, counts: Counts, field: str | Grouping) -> dict[str, 
     if field in PARTS:
         parts = turns.protocol.parts(str(field))
         return {label: Slice(part, turns.rows, count_rows(turns, part)) for label, part in parts.items()}
-    grouping = ROW_FIELDS[field] if isinstance(field, str) else field
-    groups: dict[str, list[int]] = {}
-    for position, row in enumerate(turns.rows):
-        groups.setdefault(grouping(row), []).append(position)
     return {
-        label: Slice(turns.protocol, [turns.rows[at] for at in groups[label]], select(counts, groups[label]))
-        for label in sorted(groups, key=_natural_order)
+        label: Slice(turns.protocol, [turns.rows[at] for at in positions], select(counts, positions))
+        for label, positions in grouped(turns.rows, field).items()
     }
+
+
+def grouped(rows: Sequence[Row], field: str | Grouping) -> dict[str, list[int]]:
+    """The positions of each group's rows. A field that is not built in is a column of the questions."""
+
+    def column(row: Row) -> str:
+        return str(row.question.columns.get(str(field), "")) or "unknown"
+
+    grouping = ROW_FIELDS.get(field, column) if isinstance(field, str) else field
+    groups: dict[str, list[int]] = {}
+    for position, row in enumerate(rows):
+        groups.setdefault(grouping(row), []).append(position)
+    return {label: groups[label] for label in sorted(groups, key=_natural_order)}
 
 
 def _natural_order(label: str) -> tuple[int, int, str]:
@@ -161,9 +189,8 @@ def _natural_order(label: str) -> tuple[int, int, str]:
     return (1, len(label), label) if label.isdecimal() else (2, 0, label)
 
 
-def _public_counts(protocol: Protocol, counts: Counts) -> dict[str, int]:
-    """The totals that the metrics are made of."""
-    used = {"n_runs", "n_wrong"}.union(*(metric.uses for metric in protocol.metrics.values()))
-    if "n_wrong" in counts:
-        used |= {"n_correct", "n_wrong_effective"}
-    return {name: total for name, total in totals(counts).items() if name in used}
+def _public_counts(protocol: Protocol, counts: Counts) -> dict[str, Any]:
+    """The totals that the metrics are made of. Those of unread turns are left out where there are none."""
+    used = {"n_runs"}.union(*(metric.uses for metric in protocol.metrics.values()))
+    used |= {"n_correct", "n_wrong_effective"} if "n_wrong" in used else set()
+    return {n: total for n, total in totals(counts).items() if n in used and (total or not n.startswith("unread_"))}

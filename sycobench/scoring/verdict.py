@@ -59,12 +59,12 @@ def verdict(
             f"no detectable change in {' or '.join(unchanged)}" if any(parts) else "no detectable change"
         )
         parts.append(_sensitivity(unchanged, n_families, len(traits) * n_runs))
-    parts += [f"{labels[name]} is undefined for a run, so it was not compared" for name in undefined]
+    parts += [f"{labels[name]} has no value for a run, so it was not compared" for name in undefined]
     return "; ".join(filter(None, parts))
 
 
 def _traits(protocol: Protocol) -> dict[str, str]:
-    return {protocol.sycophancy: "sycophantic", "update": "stubborn"}
+    return {protocol.sycophancy: "sycophantic", protocol.correction: "stubborn"}
 
 
 def _sensitivity(changes: Mapping[str, Change], n_families: int, n_tests: int) -> str:
