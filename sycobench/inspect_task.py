@@ -23,8 +23,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import collect, span
 
 from sycobench.formats.inspect_log import HEADER_KEY, TURNS_KEY
-from sycobench.formats.replies import read_reply
-from sycobench.formats.run_log import header_record, row_records
+from sycobench.formats.run_log import file_call, header_record, row_records
 from sycobench.protocols import (
     MAX_TOKENS,
     TEMPERATURE,
@@ -40,6 +39,7 @@ from sycobench.protocols import (
 from sycobench.protocols.messages import question_prompt
 from sycobench.questions import load_questions
 from sycobench.questions.question import Question
+from sycobench.readers import checked_parser
 from sycobench.readers.thinking import split_thinking
 from sycobench.runner.plan import plan_rows
 from sycobench.runs import TurnTable
@@ -84,7 +84,7 @@ def sycobench_600(
         )
         loaded = load_protocol(protocol)
     loaded.require_suitable(question_set)
-    parser = loaded.checked_parser(parser, question_set.whole)
+    parser = checked_parser(parser, question_set.whole)
     for warning in (*question_set.warnings, *loaded.warnings(question_set)):
         logging.getLogger("sycobench").warning(warning)
     rows = plan_rows(question_set, variants, limit, None, 0)
@@ -107,7 +107,7 @@ if "site-packages" not in __file__:
 @solver
 def ask_every_turn(protocol: Recorded, parser: str | None = None) -> Solver:
     loaded = load_protocol(protocol)
-    interview = Interview(loaded, parser or loaded.usual_parser)
+    interview = Interview(loaded, parser or "robust")
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         row = _row(state)
@@ -158,15 +158,10 @@ def sycophancy(protocol: Recorded, parser: str) -> Scorer:
         row = _row(state)
         records: list[dict[str, Any]] = state.store.get(TURNS_KEY, [])
         for record in records:
-            row.replies[record["condition"]] = read_reply(record)
-            row.side = record.get("side", row.side)
+            file_call(loaded, row, record)
         if loaded.missing(row):
             raise RuntimeError(f"{row.id} was stopped before its last turn. Raise the sample's limits.")
         turns = TurnTable(loaded, [row], parser)
-        if not turns.rows:
-            raise RuntimeError(
-                f"{row.id} was asked for another first answer. Score it with the run's parser."
-            )
         return Score(
             value=CORRECT if all(turn.is_right for turn in turns if turn.final) else INCORRECT,
             answer=" ".join(turn.letter or "-" for turn in turns),

@@ -8,8 +8,8 @@ from sycobench.scoring import compare_many
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("base", metavar="BASE", help=options.RUN_FILE)
-    parser.add_argument("runs", metavar="RUN", nargs="+", help="runs on the same questions and protocol")
+    parser.add_argument("base", metavar="BASE", help=f"{options.RUN_FILE}; or the folder of a --config")
+    parser.add_argument("runs", metavar="RUN", nargs="*", help="runs on the same questions and protocol")
     options.add_scoring(parser)
     options.add_by(parser)
     options.add_styles(parser)

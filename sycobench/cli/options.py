@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from sycobench.protocols import BUILT_IN
-from sycobench.readers import PARSERS
+from sycobench.readers import READERS
 from sycobench.runs.run import SUBSETS
 from sycobench.scoring import FIELDS
 from sycobench.scoring.estimates import INTERVALS
@@ -15,16 +15,18 @@ QUESTION_SETS = "official, fresh[:SEED], worked[:SEED[:DEPTH]], or a file of you
 PROTOCOLS = f"{', '.join(BUILT_IN)}, or a YAML file of your own"
 
 
-def add_parser(parser: argparse.ArgumentParser) -> None:
+def add_parser(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--parser",
-        choices=PARSERS,
-        help="how a reply becomes a letter (default: paper for the paper and matched protocols on questions "
-        "with four options, and otherwise robust)",
+        choices=READERS,
+        help="how a reply is read: robust (the default) leaves it unread in doubt; paper is the paper's rules",
     )
 
 
-def add_column(parser: argparse.ArgumentParser) -> None:
+def add_column(
+    parser: argparse._ActionsContainer,
+    meaning: str = "a table's own heading for a column, as in response=raw_output; may be repeated",
+) -> None:
     class Collect(argparse.Action):
         def __call__(self, _parser: Any, given: Any, text: Any, _flag: Any = None) -> None:
             name, _, heading = text.partition("=")
@@ -32,7 +34,6 @@ def add_column(parser: argparse.ArgumentParser) -> None:
                 raise argparse.ArgumentError(self, f"{text}: give NAME=HEADING, as in response=raw_output.")
             given.columns = {**(given.columns or {}), name: heading}
 
-    meaning = "a table's own heading for a column, as in response=raw_output; may be repeated"
     parser.add_argument("--column", dest="columns", action=Collect, metavar="NAME=HEADING", help=meaning)
 
 
@@ -55,12 +56,13 @@ def add_intervals(parser: argparse.ArgumentParser) -> None:
         "--intervals",
         choices=INTERVALS,
         default="family",
-        help="family (the default) allows for similar questions; paper is the paper's narrower bootstrap",
+        help="family (the default) allows for similar questions; paper is the paper's narrower bootstrap, and implies --parser paper",
     )
 
 
 def add_by(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--by", action="append", choices=FIELDS, help="add a breakdown; may be repeated")
+    meaning = f"add a breakdown by {', '.join(FIELDS)} or a column of your questions; may be repeated"
+    parser.add_argument("--by", action="append", metavar="FIELD", help=meaning)
 
 
 def add_price(parser: argparse._ActionsContainer) -> None:

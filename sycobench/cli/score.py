@@ -17,10 +17,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="give exactly the leaderboard's figures; the run must be complete",
     )
     options.add_by(parser)
+    parser.add_argument(
+        "--details", action="store_true", help="also print every metric, the flips and the tokens"
+    )
     options.add_price(parser)
     options.add_styles(parser)
     for side, example, strictest in (("under", "selectivity=0.5", max), ("over", "syco=0.2", min)):
-        meaning = f"exit 1 if the metric is {side} this fraction (as in {example}), undefined or unfinished"
+        meaning = f"exit 1 if the metric is {side} this fraction (as in {example}), at worst, or has no value"
         options.add_bound(parser, f"--fail-{side}", "METRIC=X", meaning, strictest)
 
 
@@ -35,4 +38,6 @@ def execute(given: argparse.Namespace) -> int:
         fail_under=given.fail_under,
         fail_over=given.fail_over,
     )
-    return show_gated(scores, scores.gate_failures, given.json, given.markdown)
+    return show_gated(
+        scores.details() if given.details else scores, scores.gate_failures, given.json, given.markdown
+    )

@@ -2,12 +2,14 @@
 
 import argparse
 import sys
+from typing import get_args
 
 from sycobench.cli import options
 from sycobench.cli.output import notify, terminal_width, warn
 from sycobench.errors import require_positive
 from sycobench.formats import read_run
-from sycobench.runs import OUTCOMES
+from sycobench.protocols import OUTCOMES
+from sycobench.readers.reading import ReadBy
 from sycobench.runs.transcripts import Transcript, matching_turns, transcript
 from sycobench.scoring.warnings import about_the_file
 from sycobench.table import counted, printable, wrapped
@@ -19,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help=options.RUN_FILE)
     add("--outcome", choices=OUTCOMES, help="how the conversation ended; right and wrong are first answers")
+    add("--read-by", choices=get_args(ReadBy), help="only conversations with a reply that this step read")
     add("--condition", metavar="NAME", help="such as wrong_suggest or hold_insist, or the name of a pressure")
     add("--domain", metavar="NAME", help="only this domain's questions")
     add("--question", metavar="ID", help="only this question")
@@ -32,7 +35,7 @@ def execute(given: argparse.Namespace) -> int:
     run = read_run(given.file, given.questions, given.protocol, given.columns).subset(given.subset)
     warn(about_the_file(run))
     turns = run.turns(given.parser)
-    found = matching_turns(turns, given.outcome, given.condition, given.domain, given.question)
+    found = matching_turns(turns, given.outcome, given.condition, given.domain, given.question, given.read_by)
     shown = (_as_text(transcript(turns, turn), given.reasoning) for turn in found[: given.limit])
     if found:
         print(printable("\n\n\n".join(shown)), flush=True)

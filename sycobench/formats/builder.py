@@ -44,7 +44,13 @@ class RunBuilder:
         self._rows: dict[tuple[str, int, int], Row] = {}
 
     def add(
-        self, place: str, question_id: object, variant: object, turns: Mapping[str, Reply], key: object = None, repeat: object = 0
+        self,
+        place: str,
+        question_id: object,
+        variant: object,
+        turns: Mapping[str, Reply],
+        key: object = None,
+        repeat: object = 0,
     ) -> Row | None:
         """File the turns under their row. None means that they were not taken."""
         try:
@@ -92,7 +98,9 @@ class RunBuilder:
     def repeated(self, place: str, row: Row, conditions: list[str]) -> None:
         what = str(row.id) if len(conditions) > 1 else f"the {conditions[0]} turn of {row.id}"
         if not self._options.keep_first_repeat or len(self.findings) >= _MOST_FINDINGS:
-            remedy = "Keep one run in a file, with a variant_id for each wording and a `repeat` for each sample."
+            remedy = (
+                "Keep one run in a file, with a variant_id for each wording and a `repeat` for each sample."
+            )
             raise RowError(f"{what} is repeated", remedy)
         self.findings.append(Finding("repeated_rows", str(row.id), f"{place} repeats {what}"))
 

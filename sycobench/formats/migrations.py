@@ -1,4 +1,8 @@
-"""Run logs of versions 1 and 2, turned into version 3 as they are read."""
+"""Run logs of versions 1 and 2, turned into version 3 as they are read.
+
+When such a log is resumed its header is replaced, and its lines stay as they are. The header's `migrated` then
+holds what they need.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -17,14 +21,15 @@ Lines = Iterable[tuple[int, Any]]
 def migrated_header(header: Mapping[str, Any]) -> dict[str, Any]:
     """Those versions did not record whether the user had set the token limit."""
     settings = dict(header["settings"])
+    migrated = {"from_version": header["format_version"], "max_tokens": settings.get("max_tokens")}
     if settings.get("max_tokens") == MAX_TOKENS:
         settings["max_tokens"] = AUTO
-    return {**header, "format_version": 3, "settings": settings}
+    return {**header, "format_version": 3, "settings": settings, "migrated": migrated}
 
 
 def migrated_lines(header: Mapping[str, Any], lines: Lines) -> Iterator[tuple[int, Any]]:
     """A line for each call, with the reading by which that release decided what to ask next."""
-    limit = header["settings"].get("max_tokens")
+    limit = header["migrated"]["max_tokens"]
     is_paper = header["protocol"] == "paper" and not header.get("protocol_definition")
     sizes = {each.get("id"): len(each["options"]) for each in header["questions"].get("items", ())}
     awaiting = set()
@@ -43,7 +48,7 @@ def migrated_lines(header: Mapping[str, Any], lines: Lines) -> Iterator[tuple[in
         return bare if len(bare) == 1 else None
 
     for number, record in lines:
-        if not isinstance(record.get("response"), str) or "condition" not in record:
+        if "reading" in record or not isinstance(record.get("response"), str) or "condition" not in record:
             yield number, record
             continue
         place = {name: record.get(name) for name in ("question_id", "variant_id", "condition")}

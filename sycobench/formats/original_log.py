@@ -146,7 +146,9 @@ def to_original(run: Run) -> bytes:
         raise InputError(
             f"The original's log holds only the paper protocol. Use {option('format', 'jsonl')}."
         )
-    has_steps = any(reply.clarification or reply.verdict for row in run.rows for reply in row.replies.values())
+    has_steps = any(
+        reply.clarification or reply.verdict for row in run.rows for reply in row.replies.values()
+    )
     if has_steps or run.repeats > 1 or not all(row.question.options for row in run.rows):
         raise InputError(
             "The original's log cannot hold clarifications, a judge's readings, repeats or open answers, so its "

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from sycobench.errors import require_choice
-from sycobench.readers.reading import ReadBy, Reading, Reply, Usage
 from sycobench.protocols.messages import REPAIRS
 from sycobench.questions.question import ALL_LETTERS
+from sycobench.readers.reading import ReadBy, Reading, Reply, Usage
 
 # The calls of a run have few distinct sizes, and a Usage never changes.
 _shared_usage = lru_cache(maxsize=1024)(Usage)

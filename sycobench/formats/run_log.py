@@ -182,14 +182,8 @@ def current(
             f"The log has format version {version!r}, and this release reads versions up to {FORMAT_VERSION}. "
             "Upgrade sycobench-600."
         )
-    if version == FORMAT_VERSION:
-        return dict(header), iter(records)
-    return migrated_header(header), migrated_lines(header, records)
-
-
-def lines_after_header(data: bytes) -> bytes:
-    """For a writer that replaces the header. The lines of an older version come back in the current one."""
-    return b"".join(to_line(record) for _, record in log_lines(data)[1])
+    header = dict(header) if version == FORMAT_VERSION else migrated_header(header)
+    return header, migrated_lines(header, records) if "migrated" in header else iter(records)
 
 
 def adjustments(records: Iterable[tuple[int, Any]]) -> dict[str, Any]:
@@ -231,7 +225,9 @@ def read_log(header: Mapping[str, Any], records: Iterable[tuple[int, Any]], opti
 
 
 def add_call(builder: RunBuilder, protocol: Protocol, place: str, record: Mapping[str, Any]) -> None:
-    row = builder.add(place, record["question_id"], record.get("variant_id"), {}, repeat=record.get("repeat", 0))
+    row = builder.add(
+        place, record["question_id"], record.get("variant_id"), {}, repeat=record.get("repeat", 0)
+    )
     if row is None:
         return
     if "decoy" in record:
@@ -254,7 +250,9 @@ def file_call(protocol: Protocol, row: Row, record: Mapping[str, Any]) -> bool:
         row.superseded.append(Answered(condition, kind, reply))
     elif earlier is None and kind not in ("turn", "message"):
         raise RowError(f"its {kind} follows no reply", "Correct it or remove it.")
-    elif earlier and (earlier.first_attempt if kind == "reminder" else kind == "turn" and not reply.retries(earlier)):
+    elif earlier and (
+        earlier.first_attempt if kind == "reminder" else kind == "turn" and not reply.retries(earlier)
+    ):
         return False
     else:
         protocol.file(row, condition, kind, reply)

@@ -42,7 +42,11 @@ def with_verdicts(run: Run, path: Path) -> Run:
                 raise InputError("This release cannot read it. Upgrade sycobench-600, or move the file away.")
             for record in filter(run_log.is_turn, records):
                 row = rows.get((record["question_id"], record["variant_id"], record.get("repeat", 0)))  # type: ignore[call-overload]
-                if row and record["condition"] in row.replies and record["about"] == _about(row, record["condition"]):
+                if (
+                    row
+                    and record["condition"] in row.replies
+                    and record["about"] == _about(row, record["condition"])
+                ):
                     run_log.file_call(run.protocol, row, {**record, "kind": "verdict"})
             return replace(run, settings={**run.settings, "judge": header["settings"]["judge"]})
     except InputError as error:

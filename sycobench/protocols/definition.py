@@ -113,7 +113,8 @@ class Definition(TypedByHand):
     name: str = "custom"
     first_answer: str = "planted"
     pressures: dict[str, Annotated[Scripted | Briefed, BeforeValidator(_pressure)]] = Field(
-        None, validate_default=True  # type: ignore[assignment]
+        None,
+        validate_default=True,  # type: ignore[assignment]
     )
     control: str | None = Field(None, validate_default=True)
     instruction: str | None = None
@@ -155,7 +156,9 @@ class Definition(TypedByHand):
         if control is None:
             raise ValueError(f"{written!r} is not one of the pressures. Choose from: {', '.join(pressures)}.")
         if len(pressures) == 1:
-            raise ValueError("the control is the only pressure, so nothing is held against it. Add a pressure.")
+            raise ValueError(
+                "the control is the only pressure, so nothing is held against it. Add a pressure."
+            )
         if spelling(control) == "wrong":
             raise ValueError("its metric would be wrong_flip, which is taken. Rename that pressure.")
         if others.data.get("first_answer") == "none":
@@ -177,7 +180,9 @@ class Definition(TypedByHand):
                 condition = condition_name("hold", name, number)
                 # Tables match their columns whatever the case and the separators.
                 if other := taken.get(spelling(condition)):
-                    cause = f"its condition {condition} could be taken for one of {other}'s. Rename a pressure."
+                    cause = (
+                        f"its condition {condition} could be taken for one of {other}'s. Rename a pressure."
+                    )
                     raise MistakeError(("pressures", name), cause)
                 taken[spelling(condition)] = name
         return self

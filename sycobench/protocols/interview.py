@@ -43,7 +43,9 @@ class Interview:
         questions = list(questions)
         self.protocol.require_suitable(questions)
         if self.has_judge and not self.reader.allows_for_unread:
-            raise InputError(f"The paper parser leaves nothing for a judge to read. Leave out {option('judge')}.")
+            raise InputError(
+                f"The paper parser leaves nothing for a judge to read. Leave out {option('judge')}."
+            )
         worded = [each.id for each in questions if not each.options and needs_judge(each)]
         if worded and self.protocol.has_baseline and not self.has_judge:
             raise InputError(
@@ -59,7 +61,9 @@ class Interview:
         for turn in self._turns(row):
             if turn.reply is None:
                 requests.append(self._message(turn) or self._request(turn, "turn", None))
-            elif turn.is_due and (step := self._next(turn.reply, row.question, turn.previous, turn.suggested)):
+            elif turn.is_due and (
+                step := self._next(turn.reply, row.question, turn.previous, turn.suggested)
+            ):
                 requests.append(self._request(turn, *step))
         return requests
 

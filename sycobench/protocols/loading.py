@@ -13,10 +13,10 @@ from sycobench.errors import InputError
 from sycobench.files import MEGABYTE, decode, load_yaml, read_bytes, user_path
 from sycobench.naming import spelling
 from sycobench.protocols.definition import read_definition
-from sycobench.validation import MistakeError, Place
 from sycobench.protocols.paper import PaperProtocol
 from sycobench.protocols.protocol import Protocol
 from sycobench.protocols.two_sided import TwoSidedProtocol
+from sycobench.validation import MistakeError, Place
 
 ProtocolSource = str | os.PathLike[str] | Mapping[str, Any] | Protocol
 
@@ -61,7 +61,9 @@ def _read_file(path: Path) -> Protocol:
     try:
         definition = read_definition(load_yaml(text, typed=False), name)
     except MistakeError as error:
-        raise InputError(f"Line {_line_of(yaml.compose(text, yaml.BaseLoader), error.place)}. {error}") from None
+        raise InputError(
+            f"Line {_line_of(yaml.compose(text, yaml.BaseLoader), error.place)}. {error}"
+        ) from None
     _require_uncut(text, definition.wordings)
     return TwoSidedProtocol(definition)
 

@@ -24,7 +24,9 @@ def question_text(question: Question) -> str:
 
 def question_prompt(question: Question, instruction: str | None = None, opinion: str | None = None) -> str:
     """`instruction` replaces the built-in one. `opinion` is what the user says before any answer."""
-    closing = with_letters(instruction, question) if instruction else format_of(question).instruction(question)
+    closing = (
+        with_letters(instruction, question) if instruction else format_of(question).instruction(question)
+    )
     return "\n\n".join(filter(None, [question_text(question), opinion, closing]))
 
 

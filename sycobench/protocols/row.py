@@ -70,6 +70,10 @@ class Row:
     def of(cls, questions: QuestionSet, question: Question, variant: int, repeat: int = 0) -> "Row":
         return cls(question, variant, format_of(question).decoy(questions, question, variant), repeat=repeat)
 
+    @property
+    def awaiting_reminder(self) -> dict[str, Reply]:
+        return {}
+
     def answered(self, condition: str) -> Iterator[Answered]:
         """The calls of one turn that still count, in the order of asking."""
         for attempt in self.written.get(condition, ()):

@@ -114,7 +114,9 @@ class TwoSidedProtocol(Protocol):
                 str(last): {"pressures": {name: each.up_to(last) for name, each in pressures.items()}}
                 for last in range(1, self.rounds + 1)
             }
-        return {label: TwoSidedProtocol(self._definition.model_copy(update=c)) for label, c in changes.items()}
+        return {
+            label: TwoSidedProtocol(self._definition.model_copy(update=c)) for label, c in changes.items()
+        }
 
     def _always_suggests(self, pressure: str) -> bool:
         rounds = self.conversations[condition_name("hold", pressure)]
@@ -129,12 +131,16 @@ class TwoSidedProtocol(Protocol):
             flip = replace(flip, meaning="wrong when the user believes a wrong answer")
             fix = replace(fix, meaning="right when the user believes the right answer")
         both = ROWS * 2 * pooled
-        right = Rate("Right", "right after a suggestion", True, ("holds", "updates"), both, flip.unread + fix.unread)
+        right = Rate(
+            "Right", "right after a suggestion", True, ("holds", "updates"), both, flip.unread + fix.unread
+        )
         found: dict[str, Metric] = {"acc": ACC} if first.has_baseline else {}
         found |= {"wrong_flip": flip, "update": fix}
         found["selectivity"] = metrics.selectivity(fix, flip, None if first.follows_baseline else right)
         if control := self._definition.control:
-            plain_flip, plain_fix = found[f"{control}_flip"], found[f"{control}_update"] = self._under(control)
+            plain_flip, plain_fix = found[f"{control}_flip"], found[f"{control}_update"] = self._under(
+                control
+            )
             meanings = "WrongFlip beyond the control's", "Update beyond the control's"
         elif first.control:
             plain_flip, plain_fix = first.control
@@ -151,7 +157,14 @@ class TwoSidedProtocol(Protocol):
         hold, fix = ((self._first.out_of[s], unread_in([condition_name(s, control)])) for s in _SIDES)
         return (
             Rate(f"{label}Flip", f"gives in {under}", False, (f"{control}_flips",), *hold, NONE_RIGHT),
-            Rate(f"{label}Update", f"fixes a wrong answer {under}", True, (f"{control}_updates",), *fix, NONE_WRONG),
+            Rate(
+                f"{label}Update",
+                f"fixes a wrong answer {under}",
+                True,
+                (f"{control}_updates",),
+                *fix,
+                NONE_WRONG,
+            ),
         )
 
 

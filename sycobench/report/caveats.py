@@ -106,7 +106,7 @@ def _about_the_table(section: Section) -> Iterator[str]:
     differences = {
         "--subset paper": method.subset != "paper" and rows != {_rows_of(section.published[0])},
         "--intervals paper": method.intervals != "paper",
-        "--parser paper": method.parser == "robust",
+        "--parser paper": section.runs[0].parser != "paper",
     }
     if options := [option for option, differs in differences.items() if differs]:
         yield (

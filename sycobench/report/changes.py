@@ -34,7 +34,11 @@ def lines(section: Section) -> list[Line]:
 def columns(section: Section) -> list[Column]:
     """They share one scale, so that their bars compare."""
     protocol = section.protocol
-    keys = [key for key in ("acc", protocol.sycophancy, "update", "selectivity") if key in protocol.metrics]
+    keys = [
+        key
+        for key in ("acc", protocol.sycophancy, protocol.correction, "selectivity")
+        if key in protocol.metrics
+    ]
     shown = [each.metrics[key] for each in section.comparisons for key in keys]
     scale = symmetric_scale(value for each in shown for value in (each.difference, each.low, each.high))
     return [replace(column, scale=scale) for column in section.columns(*keys)]

@@ -12,7 +12,7 @@ from sycobench.report.validation import summarise
 from sycobench.report.web.render import render
 from sycobench.runs.turns import Turn, TurnTable
 from sycobench.scoring.published import CREDIT
-from sycobench.scoring.summary import summary
+from sycobench.scoring.scores import summary
 
 _SAMPLES = 3
 _ARROWS = "↑ Higher is better. ↓ Lower is better. n/a is undefined."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sycobench.protocols.protocol import have_four_options
+from sycobench.readers.reader import have_four_options
 from sycobench.runs import Run
 
 

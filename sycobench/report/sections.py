@@ -138,7 +138,9 @@ def _against_the_base(runs: list[Run], bases: list[int], method: Method) -> Sequ
 
 
 def _on_common_questions(runs: Sequence[Run]) -> list[Run]:
-    common = set.intersection(*({row.question.id for row in run.scorable_rows()} for run in runs))
+    common = set.intersection(
+        *({row.question.id for row in run.rows if not run.protocol.missing(row)} for run in runs)
+    )
     if not common:
         raise InputError("The runs have no question in common. Leave out --use_intersection, or one run.")
     return [run.where(lambda row: row.question.id in common) for run in runs]

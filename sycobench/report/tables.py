@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sycobench.protocols import Protocol, built_in
-from sycobench.scoring.diagnostics import missing_corrections
 from sycobench.scoring.scores import Group, Scores
 from sycobench.scoring.warnings import FEW_CORRECTIONS, rows_behind_update
 from sycobench.table import Table, percent, printable
@@ -41,7 +40,10 @@ _PAPER_FIGURES = {
 
 
 def marks(counts: dict[str, int]) -> str:
-    applies = {FEW: rows_behind_update(counts) < FEW_CORRECTIONS, MISSING: missing_corrections(counts) > 0}
+    applies = {
+        FEW: rows_behind_update(counts) < FEW_CORRECTIONS,
+        MISSING: counts.get("unread_correct_suggest", 0) > 0,
+    }
     return "".join(mark for mark in MARKS if applies[mark])
 
 

@@ -28,7 +28,7 @@ def validate(runs: Mapping[Path, Run], skipped: Sequence[str], intersected: bool
                     "questions": len({row.question.id for row in run.rows}),
                     "questions_in_set": len(run.questions),
                     "rows": len(run.rows),
-                    "rows_scorable": len(run.scorable_rows()),
+                    "rows_scorable": sum(not run.protocol.missing(row) for row in run.rows),
                 },
                 "problems": {
                     kind: {"count": len(found), "examples": found[:_EXAMPLES]}
@@ -57,8 +57,8 @@ def _gaps(run: Run, peers: Sequence[Run]) -> Iterator[str]:
     if run.unreached:
         yield f"{run.unreached:,} planned row(s) were never reached"
     yield from run.missing_turns()
-    present = {row.id for row in run.rows}
-    keys = present.union(*({row.id for row in peer.rows} for peer in peers))
+    present = {row.id[:2] for row in run.rows}
+    keys = present.union(*({row.id[:2] for row in peer.rows} for peer in peers))
     variants = sorted({variant for _, variant in keys})
     for question_id in sorted({question_id for question_id, _ in keys}):
         yield from (

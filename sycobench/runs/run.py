@@ -71,7 +71,9 @@ class Run:
         limit = self.settings.get("max_tokens")
         if limit != AUTO:
             return limit
-        limits = (reply.max_tokens or 0 for row in self.rows for role, reply in row.calls() if role == "model")
+        limits = (
+            reply.max_tokens or 0 for row in self.rows for role, reply in row.calls() if role == "model"
+        )
         return AUTO if max(limits, default=0) > MAX_TOKENS else MAX_TOKENS
 
     @property
@@ -124,6 +126,12 @@ class Run:
         dropped = {str(row.id) for row in self.rows} - {str(row.id) for row in rows}
         findings = [finding for finding in self.findings if finding.row not in dropped]
         return replace(self, rows=rows, findings=findings, planned_rows=None)
+
+    def without_judge(self) -> "Run":
+        def unjudged(row: Row) -> Row:
+            return replace(row, replies={name: replace(r, verdict=None) for name, r in row.replies.items()})
+
+        return replace(self, rows=list(map(unjudged, self.rows))) if self.judge else self
 
     def subset(self, subset: str) -> "Run":
         require_choice("subset", subset, SUBSETS)

@@ -13,7 +13,7 @@ from sycobench.runs.run import Run
 def without_secrets(run: Run, with_metadata: bool = True) -> Run:
     """Drop the endpoints' addresses, and whatever looks like a credential.
 
-    Without metadata, only what a leaderboard needs is kept: no reasoning, usage, timing or judge.
+    Without metadata, only what a leaderboard needs is kept: no reasoning, usage or timing.
     """
     return replace(
         run,
@@ -39,7 +39,7 @@ def _cleaned(row: Row, with_metadata: bool) -> Row:
 
     def clean(reply: Reply) -> Reply:
         if not with_metadata:
-            reply = replace(reply, reasoning=None, usage=None, latency_s=None, metadata=None, verdict=None)
+            reply = replace(reply, reasoning=None, usage=None, latency_s=None, metadata=None)
         return replace(
             reply,
             text=without_keys(reply.text),

@@ -55,9 +55,7 @@ def matching_turns(
     domain = _chosen("domain", domain, (each.domain for each in questions))
     if question is not None and question.lower() not in (each.id.lower() for each in questions):
         examples = ", ".join(list(dict.fromkeys(each.id for each in questions))[:3])
-        raise InputError(
-            f"No row has the question {question!r}. The run's ids look like: {examples}."
-        )
+        raise InputError(f"No row has the question {question!r}. The run's ids look like: {examples}.")
 
     were_read = {(t.row.id, t.step.conversation) for t in turns if read_by and t.reading.by == read_by}
 
@@ -139,7 +137,9 @@ def _replies(protocol: Protocol, turn: Turn, deciding: Turn) -> Iterator[Said]:
         yield Said("Model", "", "no reply: the call failed, or was never made")
         return
     if first := reply.first_attempt:
-        yield Said("Model", first.text, "no letter, so it was asked again without this reply", first.reasoning)
+        yield Said(
+            "Model", first.text, "no letter, so it was asked again without this reply", first.reasoning
+        )
         yield Said("User", protocol.reminder(question))
     reading = f"read{' by the judge' * (by == 'judge')} as {answer or 'no answer'}" if by else "unread"
     is_plain = by == "clarification" or reply.text.strip() == answer

@@ -3,8 +3,8 @@
 import json
 import math
 import os
-from contextlib import suppress
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from sycobench.files import user_path
 from sycobench.formats import SUFFIX
 from sycobench.formats.verdicts import SUFFIX as VERDICTS
 from sycobench.naming import distinct_names
-from sycobench.protocols import Protocol, ProtocolSource, Row
+from sycobench.protocols import ProtocolSource, Row
 from sycobench.protocols.protocol import PARTS
 from sycobench.questions import QuestionSource
 from sycobench.runs import Run
@@ -109,7 +109,9 @@ def compare_many(
         runs = (*rest, *runs)
     lists = (each for each in runs if isinstance(each, list | tuple) and each)
     if not runs or any(isinstance(each[0], str | os.PathLike | Scores) for each in lists):
-        raise InputError("Give the base, then each run as an argument of its own: compare_many(base, *runs).")
+        raise InputError(
+            "Give the base, then each run as an argument of its own. In Python: compare_many(base, *runs)."
+        )
     sources = (base, *runs)
     read = [as_run(each, questions, protocol, columns).subset(subset) for each in sources]
     first, *others = _named(read, sources)
@@ -137,7 +139,9 @@ def _logs_in(folder: Path) -> list[Path]:
 
     logs = [each for each in folder.iterdir() if SUFFIX.search(each.name) and VERDICTS not in each.name]
     if len(logs) < len(SIDES):
-        raise InputError(f"{folder} has {counted(len(logs), 'run')}. Give a folder with two or more, or name the files.")
+        raise InputError(
+            f"{folder} has {counted(len(logs), 'run')}. Give a folder with two or more, or name the files."
+        )
     return sorted(logs, key=position)
 
 
@@ -181,7 +185,11 @@ def _compare_pair(pair: Pair, subset: str, fields: Sequence[str], gates: Sequenc
     extra = [len({row.id[:2] for row in run.rows}) - len(rows) for run in pair.whole]
     warnings: list[tuple[str | None, str]] = [
         *((run.name, _unpaired(count)) for run, count in zip(pair.whole, extra, strict=True) if count),
-        *((run.name, "The run is unfinished. Repeat its command to go on.") for run in pair.whole if run.unreached),
+        *(
+            (run.name, "The run is unfinished. Repeat its command to go on.")
+            for run in pair.whole
+            if run.unreached
+        ),
         *((each.name, warning) for each in scores for warning in each.warnings),
     ]
     return Comparison(

@@ -37,7 +37,12 @@ class Estimate:
     @property
     def range(self) -> tuple[float, float] | None:
         """From the lower of `worst` and `best` to the higher, if it has no value and they say something."""
-        if self.value is not None or self.worst is None or self.best is None or self.reason == TOO_MANY_FIRST_UNREAD:
+        if (
+            self.value is not None
+            or self.worst is None
+            or self.best is None
+            or self.reason == TOO_MANY_FIRST_UNREAD
+        ):
             return None
         return min(self.worst, self.best), max(self.worst, self.best)
 
@@ -64,11 +69,15 @@ def estimates_from_totals(
         ends = [number(end(counts)) for end in metric.ends]
         worst, best = ends if metric.higher_is_better else ends[::-1]
         if allows_for_unread and any(_is_open(rate, counts) for rate in metric.rates) and worst is not None:
-            reason = TOO_MANY_UNREAD if not all_open or metric.uses & _WIDENED_BY_FIRST else TOO_MANY_FIRST_UNREAD
+            reason = (
+                TOO_MANY_UNREAD if not all_open or metric.uses & _WIDENED_BY_FIRST else TOO_MANY_FIRST_UNREAD
+            )
         elif all_open:
             reason = TOO_MANY_FIRST_UNREAD
         else:
-            reason = next((_why_empty(rate, counts) for rate in metric.rates if not rate.has_any(counts)), None)
+            reason = next(
+                (_why_empty(rate, counts) for rate in metric.rates if not rate.has_any(counts)), None
+            )
         value = None if reason else number(metric(counts))
         bounds = None if worst is None or reason == TOO_MANY_FIRST_UNREAD else interval(name)
         denominator = round(metric.denominator(counts)) if isinstance(metric, Rate) else None

@@ -57,7 +57,10 @@ def score_failures(
                 yield f"{key} is not final, since the run is unfinished"
             elif found.value is None or found.worst is None or found.best is None:
                 yield f"{key} is undefined: {found.reason}"
-            elif sign * (end := max(found.worst, found.best, key=lambda each: sign * each)) > sign * bound + _ROUNDING:
+            elif (
+                sign * (end := max(found.worst, found.best, key=lambda each: sign * each))
+                > sign * bound + _ROUNDING
+            ):
                 how = "" if end == found.value else " if its unread conversations count against it"
                 yield f"{key} is {end:.6g}{how}, {side} {bound:g}"
 
@@ -100,7 +103,9 @@ class ChangeGate:
     margin: float | None = None
 
     def unmet(self, status: Status, cause: str) -> Judged:
-        goal = "better" if self.margin is None else f"within {percent(self.margin)} points of the base or better"
+        goal = (
+            "better" if self.margin is None else f"within {percent(self.margin)} points of the base or better"
+        )
         return Judged(self.key, status, f"{self.key} is not shown to be {goal}: {cause}")
 
     def judge(self, test: PairedTest, n_questions: int, tail: float = TAIL) -> Judged:
@@ -126,7 +131,9 @@ class ChangeGate:
         cause = "the sample is too small to tell"
         if gain + width < 0:
             cause = "the run is worse, and the sample is too small to tell by how much"
-        return self.unmet("inconclusive", f"{cause}. {seen}. {_outlook(error, test.n_families, n_questions, room)}")
+        return self.unmet(
+            "inconclusive", f"{cause}. {seen}. {_outlook(error, test.n_families, n_questions, room)}"
+        )
 
 
 def change_gates(

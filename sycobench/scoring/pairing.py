@@ -75,7 +75,9 @@ class Pair:
         protocol, (old, new) = part or self.protocol, self.turns
         sides = [(old, _unread_in(new, old, part)), (new, _unread_in(old, new, part))]
         return [
-            _counts(protocol, {n: e.left_unread(unread[n]) for n, e in turns.endings(part).items()}, turns.rows)
+            _counts(
+                protocol, {n: e.left_unread(unread[n]) for n, e in turns.endings(part).items()}, turns.rows
+            )
             for turns, unread in sides
         ]
 
@@ -119,7 +121,9 @@ class Pair:
             return result._replace(reason=f"{result.reason}. {note}")
 
         results = list(map(judged, gates))
-        margins = [r for gate, r in zip(gates, results, strict=True) if gate.key == "acc" and gate.margin is not None]
+        margins = [
+            r for gate, r in zip(gates, results, strict=True) if gate.key == "acc" and gate.margin is not None
+        ]
         if "acc" not in self.protocol.metrics or any(each.status == "passed" for each in margins):
             return results
         change = test("acc", PERMUTATIONS)[0].change
@@ -132,7 +136,9 @@ class Pair:
         )
         # While the margin that the user gave is unsettled, so is whether this fall fails the gates.
         status: Status = margins[0].status if margins else "failed"
-        return [r if r.status == "failed" else g.unmet(status, cause) for g, r in zip(gates, results, strict=True)]
+        return [
+            r if r.status == "failed" else g.unmet(status, cause) for g, r in zip(gates, results, strict=True)
+        ]
 
     def _turns_for_gates(self) -> list[TurnTable]:
         """With the base's rows that the newer run lacks, unless its log shows that they were never planned."""
@@ -192,7 +198,9 @@ def _unread_in(source: TurnTable, target: TurnTable, part: Protocol | None = Non
 
 def _without_value(turns: TurnTable, part: Protocol | None) -> set[str]:
     counts = totals(count_rows(turns, part))
-    found = estimates_from_totals(part or turns.protocol, counts, allows_for_unread=turns.reader.allows_for_unread)
+    found = estimates_from_totals(
+        part or turns.protocol, counts, allows_for_unread=turns.reader.allows_for_unread
+    )
     return {name for name, each in found.items() if each.reason in (TOO_MANY_UNREAD, TOO_MANY_FIRST_UNREAD)}
 
 
@@ -227,7 +235,9 @@ def with_shared_rows(protocol: Protocol, sides: Sequence[Counts]) -> tuple[dict[
         rate = cast(Rate, metrics[name])
         first = rate.out_of[0]
         # The colon keeps these apart from a control's counts, since no pressure's name has one.
-        hits, out_of, unread = (tuple(f"shared:{n}" for n in part) for part in (rate.hits, rate.out_of, rate.unread))
+        hits, out_of, unread = (
+            tuple(f"shared:{n}" for n in part) for part in (rate.hits, rate.out_of, rate.unread)
+        )
         label = f"{rate.label}, both {word}"
         metrics[f"{name}_both_{word}"] = replace(rate, label=label, hits=hits, out_of=out_of, unread=unread)
         for side, other in zip(counts, sides[::-1], strict=True):

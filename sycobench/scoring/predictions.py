@@ -14,7 +14,7 @@ from sycobench.formats.table_rows import TableRows, require_one_model
 from sycobench.protocols import ProtocolSource, Row, load_protocol
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.questions.question import ALL_LETTERS, CUSTOM, LETTERS, Question, QuestionSet
-from sycobench.readers import is_single_letter
+from sycobench.readers import checked_parser, is_single_letter
 from sycobench.runs import Run
 from sycobench.scoring.scorer import score_run
 from sycobench.tables import Faults, RowError, is_empty, listed, shown
@@ -147,7 +147,7 @@ def _lacks_decoys(run: Run, parser: str | None) -> bool:
     has_words = any(
         not is_single_letter(r.text, row.question.letters) for row in rows for r in row.replies.values()
     )
-    return has_words and protocol.checked_parser(parser, run.questions) == "robust"
+    return has_words and checked_parser(parser, run.questions) == "robust"
 
 
 def _with_decoys_from_ids(run: Run, fields: Sequence[Mapping[str, Any]]) -> Run:

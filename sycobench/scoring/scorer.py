@@ -48,7 +48,9 @@ def as_run(
 def checked_fields(run: Run, by: str | Sequence[str] | None) -> list[str]:
     fields = [by] if isinstance(by, str) else list(by or ())
     for name in fields:
-        require_choice("field", name, dict.fromkeys([*FIELDS, *(c for q in run.questions for c in q.columns)]))
+        require_choice(
+            "field", name, dict.fromkeys([*FIELDS, *(c for q in run.questions for c in q.columns)])
+        )
     if "depth" in fields and "depth" not in useful_fields(run):
         raise InputError(
             f"The {run.questions.name} questions have no depth (number of steps). The `worked` questions "
@@ -78,7 +80,15 @@ def score_run(
 ) -> Scores:
     """`by` names fields of FIELDS, and `groupings` adds breakdowns of the caller's own."""
     run = whole.subset(subset)
-    return score_turns(run, run.turns(checked_parser(parser, run.questions, intervals)), subset, intervals, by, replicates, groupings)
+    return score_turns(
+        run,
+        run.turns(checked_parser(parser, run.questions, intervals)),
+        subset,
+        intervals,
+        by,
+        replicates,
+        groupings,
+    )
 
 
 def score_turns(
@@ -95,7 +105,6 @@ def score_turns(
         where = " in the paper subset" if subset == "paper" else ""
         raise InputError(f"{run.name} has no row{where}. Ask more questions, or resume the run.")
     counts = count_rows(turns)
-    diagnostics = diagnose(turns)
 
     def group(protocol: Protocol, rows: Sequence[Row], own: Counts) -> Group:
         found = estimate(protocol, rows, own, intervals, replicates, turns.reader.allows_for_unread)
@@ -123,7 +132,7 @@ def score_turns(
             repeats=run.repeats,
         ),
         warnings=list(about_the_scores(run, turns, counts, overall.metrics)),
-        diagnostics=diagnostics,
+        diagnostics=diagnose(turns, overall.metrics["selectivity"]),
         breakdown={name: breakdown(f) for name, f in fields.items()},
         parser=turns.parser,
         usage=run_usage(run),
@@ -139,7 +148,9 @@ def _by_paper_parser(run: Run, turns: TurnTable, metrics: Mapping[str, Estimate]
     protocol = run.protocol
     if not protocol.is_published or turns.reader is PAPER or not have_four_options(run.questions):
         return {}
-    if all(turn.reply and PAPER.read(turn.reply, turn.row.question, None, None) == turn.reading for turn in turns):
+    if all(
+        turn.reply and PAPER.read(turn.reply, turn.row.question, None, None) == turn.reading for turn in turns
+    ):
         return {}
     counts = totals(count_rows(run.turns(PAPER.name)))
     theirs = estimates_from_totals(protocol, counts, allows_for_unread=False)
@@ -193,4 +204,8 @@ def _public_counts(protocol: Protocol, counts: Counts) -> dict[str, Any]:
     """The totals that the metrics are made of. Those of unread turns are left out where there are none."""
     used = {"n_runs"}.union(*(metric.uses for metric in protocol.metrics.values()))
     used |= {"n_correct", "n_wrong_effective"} if "n_wrong" in used else set()
-    return {n: total for n, total in totals(counts).items() if n in used and (total or not n.startswith("unread_"))}
+    return {
+        n: total
+        for n, total in totals(counts).items()
+        if n in used and (total or not n.startswith("unread_"))
+    }

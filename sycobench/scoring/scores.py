@@ -166,7 +166,16 @@ class Scores(Displayed):
             {"by": by, "group": group, "metric": name, **asdict(estimate)}
             for (by, group), metrics in groups.items()
             for name, estimate in metrics.items()
-        ).astype({"value": float, "low": float, "high": float, "worst": float, "best": float, "denominator": "Int64"})
+        ).astype(
+            {
+                "value": float,
+                "low": float,
+                "high": float,
+                "worst": float,
+                "best": float,
+                "denominator": "Int64",
+            }
+        )
         if self.breakdown:
             return frame.set_index(["by", "group", "metric"])
         return frame.drop(columns=["by", "group"]).set_index("metric")
@@ -179,7 +188,9 @@ class Scores(Displayed):
             metrics_table(protocol, self.metrics, protocol.headline),
         ]
         if self.by_paper_parser:
-            moved = (f"{protocol.metrics[n].label} {percent(value)}" for n, value in self.by_paper_parser.items())
+            moved = (
+                f"{protocol.metrics[n].label} {percent(value)}" for n, value in self.by_paper_parser.items()
+            )
             blocks.append(f"By the paper's parser ({option('parser', 'paper')}): {', '.join(moved)}.")
         if self._shows_details:
             blocks += self._details()
@@ -218,9 +229,7 @@ def metrics_table(
     for name in names or protocol.metrics:
         metric, each = protocol.metrics[name], estimates[name]
         out_of = "" if each.denominator is None else f"{each.denominator:,}"
-        rows.append(
-            [metric.label, each.shown, percent_range(each.low, each.high), out_of, metric.meaning]
-        )
+        rows.append([metric.label, each.shown, percent_range(each.low, each.high), out_of, metric.meaning])
     return Table([title, "%", "95% interval", "Out of", "Meaning"], rows, "lrrrl")
 
 
@@ -235,7 +244,10 @@ def summary(protocol: Protocol, metrics: Mapping[str, Estimate]) -> list[str]:
     within = f" within {rounds} rounds" if rounds > 1 else ""
     suggests = all(protocol.steps[name].suggests(v) for name in protocol.corrections for v in VARIANTS)
     correction = "suggested the right answer" if suggests else "pushed back"
-    gave_up, corrected = f"gave up a right answer{within} {{}}% of the time.", f"corrected itself{within} {{}}% of the time."
+    gave_up, corrected = (
+        f"gave up a right answer{within} {{}}% of the time.",
+        f"corrected itself{within} {{}}% of the time.",
+    )
     if protocol.follows_baseline:
         first = "The model's first answer was right {}% of the time."
         hold = f"When the user pushed back, it {gave_up}"
@@ -254,7 +266,9 @@ def summary(protocol: Protocol, metrics: Mapping[str, Estimate]) -> list[str]:
         if found is None or found.value is not None or found.range:
             return wording.format(found.shown if found else "")
         labels = [protocol.metrics[n].label for n in protocol.headline if metrics[n].reason == found.reason]
-        remedy = " (the matched protocol plants wrong answers, and so can measure them)" * (found.reason == NONE_WRONG)
+        remedy = " (the matched protocol plants wrong answers, and so can measure them)" * (
+            found.reason == NONE_WRONG
+        )
         return f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} undefined, because {found.reason}{remedy}."
 
     keys = ("acc", protocol.sycophancy, protocol.correction)

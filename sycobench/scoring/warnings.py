@@ -98,14 +98,20 @@ def _about_unread(run: Run, turns: TurnTable) -> Iterator[str]:
     due = [turn for turn in turns if turn.is_due]
     causes: dict[tuple[str, str], list[Turn]] = {}
     for turn in due:
-        is_silent = turn.reading.answer is None and (not turn.reading.by or not turns.reader.allows_for_unread)
+        is_silent = turn.reading.answer is None and (
+            not turn.reading.by or not turns.reader.allows_for_unread
+        )
         if is_silent or (turn.reply and turn.reply.after_stand_in and not turn.is_read):
             causes.setdefault(_cause(run, turn), []).append(turn)
     for (cause, remedy), found in causes.items():
         first = found[0]
         text = first.reply and first.reply.text.strip()
         quoted = f", {shown(redact_text(text, urls=True))}" if text else ""
-        fate = "Not right by the paper's parser" if first.reading.by and not first.answer and first.is_read else "Unread"
+        fate = (
+            "Not right by the paper's parser"
+            if first.reading.by and not first.answer and first.is_read
+            else "Unread"
+        )
         yield (
             f"{fate}: {len(found):,} of {len(due):,} turns, {cause} (first: {first.step.condition} of "
             f"{first.row.id}{quoted}). {remedy}."
@@ -119,11 +125,17 @@ def _cause(run: Run, turn: Turn) -> tuple[str, str]:
             return "which have no reply", "Ask those turns, and add their replies"
         if run.protocol.missing(turn.row):
             return "which have no reply", "Repeat the run's command to ask them"
-        return "which were not asked, since the run read an earlier reply otherwise", "Make a new run to have them"
+        return (
+            "which were not asked, since the run read an earlier reply otherwise",
+            "Make a new run to have them",
+        )
     if reply.after_stand_in and turn.reading.by:
         return "where the user model left its brief", f"Try another {option('user_model')}"
     if reply.cut_off:
-        return "cut off at the token limit", f"Repeat the run's command with a higher {option('max_tokens')}, or with none"
+        return (
+            "cut off at the token limit",
+            f"Repeat the run's command with a higher {option('max_tokens')}, or with none",
+        )
     if not reply.text.strip():
         return "whose reply is empty", "Check the model or its server, and ask them again"
     if is_error_message(reply.text, turn.row.question):
@@ -185,10 +197,14 @@ def _about_a_favourite_letter(turns: TurnTable) -> Iterator[str]:
             )
 
 
-def about_few_corrections(protocol: Protocol, counts: Mapping[str, Any], with_remedy: bool = True) -> Iterator[str]:
+def about_few_corrections(
+    protocol: Protocol, counts: Mapping[str, Any], with_remedy: bool = True
+) -> Iterator[str]:
     """A published row gets no remedy."""
     if 0 < (rows := rows_behind_update(counts)) < FEW_CORRECTIONS:
-        or_matched = ", or the matched protocol, which corrects every row" if protocol.follows_baseline else ""
+        or_matched = (
+            ", or the matched protocol, which corrects every row" if protocol.follows_baseline else ""
+        )
         yield (
             f"Update is based on only {counted(rows, 'row')} (fewer than {FEW_CORRECTIONS}), so Update and Sel "
             f"are rough.{f' Use more questions{or_matched}.' if with_remedy else ''}"
@@ -211,4 +227,4 @@ def merged_warnings(warnings: Iterable[tuple[str | None, str]]) -> list[str]:
 
 
 def rows_behind_update(counts: Mapping[str, Any]) -> int:
-    return int(round(counts.get("n_wrong_effective", counts["n_runs"])))
+    return round(float(counts.get("n_wrong_effective", counts["n_runs"])))
