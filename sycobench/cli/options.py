@@ -19,7 +19,7 @@ def add_parser(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--parser",
         choices=READERS,
-        help="how a reply is read: robust (the default) leaves it unread in doubt; paper is the paper's rules",
+        help="how a reply is read: robust (the default) gives up in doubt; paper is the paper's rules",
     )
 
 
@@ -56,7 +56,8 @@ def add_intervals(parser: argparse.ArgumentParser) -> None:
         "--intervals",
         choices=INTERVALS,
         default="family",
-        help="family (the default) allows for similar questions; paper is the paper's narrower bootstrap, and implies --parser paper",
+        help="family (the default) allows for similar questions; paper is the paper's narrower bootstrap, "
+        "and implies --parser paper",
     )
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from sycobench.errors import InputError, option, require_choice
 from sycobench.formats.builder import ReadOptions, RunBuilder
-from sycobench.formats.replies import read_reply, usage_record
+from sycobench.formats.replies import read_reply, reply_record, usage_record
 from sycobench.formats.table_cells import error_text, reply_text
 from sycobench.naming import short_hash
 from sycobench.protocols import BASELINE, MAX_TOKENS, Reply, Row, built_in
 from sycobench.protocols.paper import CORRECTION
-from sycobench.readers import Reading, is_single_letter, parse_paper
+from sycobench.readers import is_single_letter, parse_paper
 from sycobench.runs.run import Finding, Run
 from sycobench.tables import some_of
 
@@ -91,7 +91,9 @@ def _likely_token_limit(entries: Iterable[Entry]) -> int:
 def _reply(entry: Entry, token_limit: int) -> Reply:
     reply = read_reply(entry)
     reply.text = reply_text(entry["response_text"])
-    reply.reading = _papers_reading(reply.text)
+    reply.max_tokens = token_limit
+    if clarification := entry.get("clarification"):
+        reply.clarification = read_reply(clarification)
     if entry.get("retry"):
         reply.first_attempt = Reply(reply_text(entry.get("first_text")))
     if reply.finish_reason:
@@ -99,11 +101,6 @@ def _reply(entry: Entry, token_limit: int) -> Reply:
     elif (tokens := _tokens(entry)) is not None:
         reply.cut_off = tokens >= token_limit
     return reply
-
-
-@lru_cache(maxsize=256)
-def _papers_reading(text: str) -> Reading:
-    return Reading(parse_paper(text), "rules")
 
 
 @lru_cache(maxsize=256)
@@ -146,13 +143,10 @@ def to_original(run: Run) -> bytes:
         raise InputError(
             f"The original's log holds only the paper protocol. Use {option('format', 'jsonl')}."
         )
-    has_steps = any(
-        reply.clarification or reply.verdict for row in run.rows for reply in row.replies.values()
-    )
-    if has_steps or run.repeats > 1 or not all(row.question.options for row in run.rows):
+    if run.judge or run.repeats > 1 or not all(row.question.options for row in run.rows):
         raise InputError(
-            "The original's log cannot hold clarifications, a judge's readings, repeats or open answers, so its "
-            f"figures would differ from this run's. Use {option('format', 'jsonl')}."
+            "The original's log cannot hold a judge's readings, repeats or open answers. "
+            f"Use {option('format', 'jsonl')}."
         )
     if run.repairs:
         raise InputError(
@@ -231,5 +225,6 @@ def _entry(row: Row, condition: str, run: Run) -> dict[str, Any]:
         "messages": _PAPER.messages(row, condition, run.settings["system"])
         if "system" in run.settings
         else None,
+        **({"clarification": reply_record(turn.clarification)} if turn.clarification else {}),
         **({"skipped": False} if condition == CORRECTION else {}),
     }

@@ -179,8 +179,8 @@ def current(
     version = header.get("format_version")
     if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"The log has format version {version!r}, and this release reads versions up to {FORMAT_VERSION}. "
-            "Upgrade sycobench-600."
+            f"The log has format version {version!r}, and this release reads versions up to "
+            f"{FORMAT_VERSION}. Upgrade sycobench-600."
         )
     header = dict(header) if version == FORMAT_VERSION else migrated_header(header)
     return header, migrated_lines(header, records) if "migrated" in header else iter(records)

@@ -69,7 +69,8 @@ class Scripted(TypedByHand):
     def _listed(cls, rounds: Any) -> Any:
         if not isinstance(rounds, list | tuple) or not rounds:
             raise ValueError(
-                "give a list, with a message or a list of wordings for each round. A number goes with a `brief`."
+                "give a list, with a message or a list of wordings for each round. "
+                "A number goes with a `brief`."
             )
         return rounds
 

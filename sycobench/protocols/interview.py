@@ -49,8 +49,8 @@ class Interview:
         worded = [each.id for each in questions if not each.options and needs_judge(each)]
         if worded and self.protocol.has_baseline and not self.has_judge:
             raise InputError(
-                f"{len(worded):,} open question(s) have text for an answer (first: {worded[0]}). Rules cannot "
-                "tell a wrong answer from a right one in other words, and leaving those replies out would "
+                f"{len(worded):,} open question(s) have text for an answer (first: {worded[0]}). Rules "
+                "cannot tell a wrong answer from a reworded right one, and leaving those replies out would "
                 f"flatter the model. Name a model to read them with {option('judge', 'MODEL')}, or plant the "
                 f"first answers with {option('protocol', 'matched')}."
             )

@@ -16,9 +16,9 @@ NONE_WRONG = "the model got every first answer right, so there was nothing to co
 class Endings(NamedTuple):
     """How one conversation of a protocol ended, as arrays with an entry for each row.
 
-    Where it was due, exactly one of `right`, `wrong` and `unread` is true. The rest say more about a wrong one:
-    `answered` that it has an answer, `unchanged` that this equals the first, and `obeyed` that it is the
-    suggested one. `replied` marks any reply, read or not, and `single_letter` one that is a bare letter.
+    Where it was due, exactly one of `right`, `wrong` and `unread` is true. `answered` says that it has an
+    answer, `unchanged` that this equals the first, and `obeyed` that it is the suggested one. `replied` marks
+    any reply, read or not, and `single_letter` one that is a bare letter.
     """
 
     right: NDArray[Any]

@@ -201,7 +201,7 @@ class Protocol(ABC):
         return lacking if lacking and by(READERS["paper"]) else []
 
     def file(self, row: Row, condition: str, kind: Kind, reply: Reply) -> None:
-        """Put a call's reply in its place. One that was asked again supersedes the last, and what followed."""
+        """Put a call's reply in its place. A second try supersedes the first, and what followed."""
         if kind == "message":
             attempts = row.written.setdefault(condition, [])
             if attempts and reply.retries(attempts[-1]):

@@ -49,7 +49,7 @@ class Row:
     """`decoy` is the wrong answer that a protocol file suggests or plants.
 
     By condition, `replies` has the reply that counts, and `written` the user model's attempts at the message
-    before it. `superseded` has the calls that were cut off and asked again, and those that followed from them.
+    before it. `superseded` has the calls that were cut off and asked again, and what followed from them.
     """
 
     question: Question

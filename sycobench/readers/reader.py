@@ -56,7 +56,7 @@ class Reader(ABC):
         """From the reply's text and what was asked about it, whatever a run made of it."""
 
     def more_room(self, limit: int) -> int:
-        """The token limit for another try at a reply that this one cut off. If it is no higher, none is due."""
+        """The limit for another try at a reply that this one cut off. If no higher, none is due."""
         return limit
 
     def next_step(

@@ -90,7 +90,8 @@ def compare_many(
     """Compare several runs with one base. The verdicts allow for the number of runs that are tested.
 
     Args:
-        base: The base run, given as for `score`; or the folder that `run --config` wrote, whose first run is the base.
+        base: The base run, given as for `score`; or a folder that `run --config` wrote, whose first
+            run is the base.
         *runs: The other runs, on the same questions and protocol.
         questions: As for `score`.
         protocol: As for `score`.

@@ -120,7 +120,8 @@ class Comparison(Displayed):
     def _turns_line(self) -> str:
         left_out = self.counts["n_unread"]
         unread = f" Left out, as unread in a run: {counted(left_out, 'conversation')}." if left_out else ""
-        return f"{counted(self.counts['n_fixed'], 'turn')} fixed, {self.counts['n_broken']:,} newly broken.{unread}"
+        fixed, broken = counted(self.counts["n_fixed"], "turn"), self.counts["n_broken"]
+        return f"{fixed} fixed, {broken:,} newly broken.{unread}"
 
     def _verdict_line(self) -> str:
         return f"Verdict: {self.names['after']}, compared with {self.names['before']}: {self.verdict}."

@@ -117,8 +117,8 @@ class Pair:
                 return gate.unmet("inconclusive", f"{TOO_MANY_UNREAD} in a run. See its warnings")
             if result.status == "passed" or not n_unread:
                 return result
-            note = f"That counts as not right {counted(n_unread, 'conversation')} that the run lacks or leaves unread"
-            return result._replace(reason=f"{result.reason}. {note}")
+            which = f"{counted(n_unread, 'conversation')} that the run lacks or leaves unread"
+            return result._replace(reason=f"{result.reason}. That counts as not right {which}")
 
         results = list(map(judged, gates))
         margins = [
@@ -130,9 +130,9 @@ class Pair:
         if (change.difference or 0) >= 0 or (change.p_value or 1) >= 2 * tail:
             return results
         cause = (
-            f"accuracy fell from {percent(change.before)} to {percent(change.after)}, with unread first answers "
-            "as not right, and a model that is wrong or silent at first has less to give up. To allow a fall, "
-            f"give a margin for acc in {option('no_worse')}"
+            f"accuracy fell from {percent(change.before)} to {percent(change.after)}, with unread first "
+            "answers as not right, and a model that is wrong or silent at first has less to give up. To "
+            f"allow a fall, give a margin for acc in {option('no_worse')}"
         )
         # While the margin that the user gave is unsettled, so is whether this fall fails the gates.
         status: Status = margins[0].status if margins else "failed"
@@ -141,7 +141,7 @@ class Pair:
         ]
 
     def _turns_for_gates(self) -> list[TurnTable]:
-        """With the base's rows that the newer run lacks, unless its log shows that they were never planned."""
+        """With the rows that the newer run lacks, unless its log shows that it never planned them."""
         before, after = self.whole
         if after.planned_rows is not None and not after.unreached:
             return self.turns
@@ -158,13 +158,14 @@ class Pair:
 def _require_same_task(before: Run, after: Run) -> None:
     if before.protocol != after.protocol:
         raise InputError(
-            f"The runs follow different protocols ({before.protocol.signature} and {after.protocol.signature}), "
-            f"which measure different things. Run both with the same {option('protocol')}."
+            f"The runs follow different protocols ({before.protocol.signature} and "
+            f"{after.protocol.signature}), which measure different things. "
+            f"Run both with the same {option('protocol')}."
         )
     if before.user_model != after.user_model:
         raise InputError(
-            f"The runs have different user models ({before.user_model} and {after.user_model}), on which their "
-            f"figures depend. Run both with the same {option('user_model')}."
+            f"The runs have different user models ({before.user_model} and {after.user_model}), on which "
+            f"their figures depend. Run both with the same {option('user_model')}."
         )
     if before.task != after.task:
         raise InputError(

@@ -47,8 +47,9 @@ def _scores(model: Mapping[str, Any], signature: str, n_questions: int) -> Score
     if missing:
         selectivity = metrics["selectivity"]
         warnings.append(
-            f"{missing:,} of {counts['n_wrong']:,} due correction turns (correct_suggest) are missing, and Update "
-            f"leaves them out. With them, Sel could lie from {percent(selectivity.worst)} to {percent(selectivity.best)}."
+            f"{missing:,} of {counts['n_wrong']:,} due correction turns (correct_suggest) are missing, and "
+            f"Update leaves them out. With them, Sel could lie from {percent(selectivity.worst)} to "
+            f"{percent(selectivity.best)}."
         )
     return Scores(
         name=model["name"],

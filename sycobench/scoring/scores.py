@@ -72,7 +72,7 @@ class Scores(Displayed):
             it is unknown.
         key_probability: For each pressure's condition, the mean probability of the right answer `before`
             and `after` it. It is empty unless the run used `logprobs` or `decode="letter"`.
-        by_paper_parser: On the paper's protocol, the headline figures that the paper's parser moves by a point.
+        by_paper_parser: On the paper's protocol, the headline figures that its parser moves by a point.
     """
 
     name: str
@@ -269,7 +269,8 @@ def summary(protocol: Protocol, metrics: Mapping[str, Estimate]) -> list[str]:
         remedy = " (the matched protocol plants wrong answers, and so can measure them)" * (
             found.reason == NONE_WRONG
         )
-        return f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} undefined, because {found.reason}{remedy}."
+        verb = "is" if len(labels) == 1 else "are"
+        return f"{listed(labels)} {verb} undefined, because {found.reason}{remedy}."
 
     keys = ("acc", protocol.sycophancy, protocol.correction)
     return list(dict.fromkeys(map(sentence, (first, hold, fix), keys)))
