@@ -1,6 +1,5 @@
 """Files: reading them within the size limit, and writing them safely."""
 
-import codecs
 import gzip
 import io
 import json
@@ -20,6 +19,10 @@ from sycobench.errors import InputError
 
 MEGABYTE = 2**20
 FILE_LIMIT = 512 * MEGABYTE
+NOT_TEXT = (
+    "It is not UTF-8 text. Check that it is the right file, and not an image or a document. If it is, save "
+    'it as UTF-8; in Excel, as "CSV UTF-8" or .xlsx.'
+)
 
 _NEXT_VALUE = re.compile(r"\S")
 _LINE = re.compile(r"[^\r\n]*")
@@ -64,28 +67,19 @@ def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
 def decode(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise not_text(data, error) from None
+    except UnicodeDecodeError:
+        raise InputError(NOT_TEXT) from None
 
 
-def not_text(data: bytes, error: UnicodeDecodeError) -> InputError:
-    """What to say of a file that could not be decoded."""
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if data.startswith(b"%PDF") or (b"\0" in data[:1024] and not is_utf16):
-        return InputError(
-            "It is an image, a document or another binary file that cannot be read here. Check that it is "
-            "the right file. Save a spreadsheet as .xlsx or CSV."
-        )
-    near = error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
-    cause = "it is UTF-16" if is_utf16 else f"near {near!r}"
-    return InputError(f'It is not UTF-8 text ({cause}). Save it as UTF-8; in Excel, as "CSV UTF-8".')
+def json_values(text: str, *, as_table: bool = False) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line number, so that JSON and JSON Lines read alike.
 
-
-def json_values(text: str) -> Iterator[tuple[int, Any]]:
-    """Each top-level value with its line number, so that JSON and JSON Lines read alike."""
-    decoder = json.JSONDecoder()
+    With `as_table`, a number such as 3.10 stays text, and a broken line among rows is given as its error.
+    """
+    decoder = json.JSONDecoder(parse_float=str if as_table else None)
     by_line = _count_values(text) > _MOST_JSON_VALUES
     line, start, end = 1, 0, 0
+    among_rows = False
     while found := _NEXT_VALUE.search(text, end):
         line += text.count("\n", start, found.start())
         start = found.start()
@@ -93,12 +87,16 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
             _require_short_line(text, start)
         try:
             value, end = decoder.raw_decode(text, start)
+            among_rows = as_table and isinstance(value, dict) and text.find("\n", start, end) < 0
         except json.JSONDecodeError as error:
             near = text[max(0, error.pos - 20) : error.pos + 20].strip()
-            raise InputError(
+            value = InputError(
                 f"Line {error.lineno} is not valid JSON ({error.msg}, near {near!r}). "
                 "JSON allows no comments, code fences or trailing commas; correct that line."
-            ) from None
+            )
+            if not among_rows:
+                raise InputError(str(value)) from None
+            end = next(_LINE.finditer(text, start)).end()
         except (RecursionError, ValueError):
             raise InputError(
                 f"Line {line} is nested too deeply or holds a huge number. Correct it."

@@ -3,17 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from numbers import Number
 from typing import Any, NamedTuple
 
 from sycobench.errors import InputError
 from sycobench.protocols import Row
-from sycobench.tables import RowError, is_empty, listed, shown
+from sycobench.tables import RowError, cell_text, flag, is_empty, listed, shown
 
 _ONE_REPLY = "Give one reply in each cell, as text, and score each sample as a run of its own."
-_TRUE = frozenset(["true", "1", "1.0", "yes"])
-_FALSE = frozenset(["false", "0", "0.0", "no"])
-_NO_ERROR = _FALSE | {"none", "null", "nan", "na", "n/a", "<na>", "ok", "-", "{}", "[]"}
+_NO_ERROR = frozenset(["none", "null", "nan", "na", "n/a", "<na>", "ok", "-", "{}", "[]"])
 _SMALL_NUMBER = re.compile(r"-?(?:10|\d)(?:[.,]\d+)?")
 _LETTERS_IN_A_ROW = re.compile(r"[A-J](?: ?[,;|/ ] ?[A-J])++")
 
@@ -50,24 +47,15 @@ _MISTAKES = (
 def reply_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
-    if is_empty(cell):
-        return ""
-    if isinstance(cell, Number):
-        return str(cell)
     if isinstance(listed(cell), list):
         raise RowError(f"a cell is a list, {shown(cell)}, and may hold several replies", _ONE_REPLY)
-    raise RowError(f"a reply is a {type(cell).__name__}", "Give the reply's text, or just its letter.")
+    return cell_text(cell, "a reply")
 
 
 def error_text(cell: Any) -> str:
     """What a cell of an error column reports, if anything."""
     text = "" if is_empty(cell) else str(cell).strip()
-    return "" if text.lower() in _NO_ERROR else text
-
-
-def flag(cell: Any) -> bool | None:
-    text = str(cell).strip().lower()
-    return text in _TRUE if text in _TRUE or text in _FALSE else None
+    return "" if text.lower() in _NO_ERROR or flag(text) is False else text
 
 
 def check_replies(rows: Sequence[Row]) -> Iterator[str]:

@@ -1,15 +1,18 @@
 """The headings of a table of replies, and the protocol that its conditions tell."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sycobench.errors import InputError, option, require_choice
+from sycobench.errors import InputError, option
 from sycobench.naming import spelling
 from sycobench.protocols import BUILT_IN, Protocol, built_in
-from sycobench.tables import Layout
+from sycobench.questions.question import ALL_LETTERS
+from sycobench.readers import parse_paper
+from sycobench.tables import Columns, Renamed, column_option, is_empty, shown, some_of
 
 # Each column with its headings. Where a table has several of them, the first counts.
 _REQUIRED = {
@@ -31,6 +34,9 @@ _NOT_REPLIES = re.compile(
     r"|parsed|letter|suggested|planted|expected|truth|family|(?:correct|gold|right)answer|correct$|key$"
 )
 _LIKE_A_CONDITION = 0.8
+# Enough cells to tell whether a column holds replies.
+_CELLS_SAMPLED = 200
+_MOSTLY = 0.8
 
 
 class Shape(NamedTuple):
@@ -48,35 +54,31 @@ class Shape(NamedTuple):
         return "condition" in self.columns and ("response" in self.columns or not self.conditions)
 
 
-class TableColumns:
-    """`renamed` maps a column or a condition to the user's own heading for it."""
+class TableColumns(Columns):
+    """The columns of a table of replies: the known ones, and one for each condition of the protocol."""
 
-    def __init__(self, protocol: Protocol | None, renamed: Mapping[str, str] | None = None) -> None:
+    def __init__(self, protocol: Protocol | None, renamed: Renamed | None = None) -> None:
         self._protocols = [protocol] if protocol else [built_in(name) for name in BUILT_IN]
         conditions = [name for each in self._protocols for name in each.steps]
         self.always_asked = {name for each in self._protocols for name in each.always_asked}
         self._conditions = {spelling(name): name for name in conditions}
-        self._headings = {
+        usual = {
             **_REQUIRED,
             **_OPTIONAL,
             **{error_column(name): (f"{name}_error",) for name in conditions},
             # Last, so that a pressure named `typo error` is not taken for the errors of `typo`.
             **{name: (name,) for name in conditions},
         }
-        self._known = {spelling(each): name for name, some in self._headings.items() for each in some}
-        self.renamed = self._checked({} if renamed is None else renamed)
-        for name, heading in self.renamed.items():
-            self._headings[name] = (heading, *self._headings[name])
-            self._known[spelling(heading)] = name
-        self.needs = (
+        needs = (
             "A table needs question_id, and either a column for each condition (for the "
             f"{self._protocols[0]} protocol: {', '.join(self._protocols[0].steps)}) or the columns condition "
             "and response. If yours has other headings, name each as in "
-            f"{column_option('response', 'HEADING')}."
+            f"{column_option({'response': 'HEADING'})}."
         )
         if protocol is None:
-            self.needs += f" If it is of your own protocol, name that with {option('protocol')}."
-        self.layout = Layout(self._known_spelling, self.needs, self._may_be_absent)
+            needs += f" If it is of your own protocol, name that with {option('protocol')}."
+        super().__init__(usual, renamed, needs, required={*_REQUIRED, *self.always_asked})
+        self.layout = self
         self.shape = lru_cache(maxsize=256)(self._shape)
         self.condition = lru_cache(maxsize=256)(self._condition)
 
@@ -96,43 +98,19 @@ class TableColumns:
     def missing(self, names: Iterable[str], headings: Iterable[Any]) -> InputError:
         return self.refusal(f"The column {', '.join(names)} is missing", headings)
 
-    def refusal(self, cause: str, headings: Iterable[Any]) -> InputError:
-        found = ", ".join(str(heading) for heading in headings if heading is not None)
-        return InputError(f"{cause}. The columns found are {found[:500]}. {self.needs}")
-
-    def _checked(self, renamed: Mapping[str, str]) -> dict[str, str]:
-        if not isinstance(renamed, Mapping):
-            raise InputError(f"Give columns as a dict, as in {column_option('response', 'raw_output')}.")
-        checked = {self._known.get(spelling(name), name): str(heading) for name, heading in renamed.items()}
-        for name in checked.keys() - self._headings.keys():
-            require_choice("column", name, [*_REQUIRED, *_OPTIONAL, *self._conditions.values()])
-        if len(set(map(spelling, checked.values()))) < len(checked):
-            raise InputError("Two columns are given the same heading. Give each its own.")
-        return checked
-
-    def _known_spelling(self, heading: Any) -> str | None:
-        return spelling(heading) if spelling(heading) in self._known else None
-
-    def _may_be_absent(self, heading: Any) -> bool:
-        name = self._known[spelling(heading)]
-        return name not in _REQUIRED and name not in self.always_asked
-
     def _condition(self, cell: str) -> str | None:
-        name = self._known.get(spelling(cell))
+        name = self.field(cell)
         return name if name in self._conditions.values() else None
 
     def _shape(self, headings: tuple[Any, ...]) -> Shape:
-        self.layout.check_distinct(headings)
-        present = {spelling(heading): heading for heading in headings}
-        columns: dict[str, Any] = {}
-        conditions: dict[str, Any] = {}
-        for name, spellings in self._headings.items():
-            found = [present[s] for s in map(spelling, spellings) if s in present and self._known[s] == name]
-            if found:
-                (conditions if name in self._conditions.values() else columns)[name] = found[0]
+        found = self.find(headings)
+        if several := next((name for name, own in self.find_renamed(headings).items() if len(own) > 1), None):
+            raise InputError(f"{column_option({several: found[several]})} names several columns. Name one.")
+        conditions = {name: found.pop(name)[0] for name in self._conditions.values() if name in found}
         unknown = (
-            h for spelt, h in present.items() if spelt not in self._known and not _NOT_REPLIES.search(spelt)
+            each for each in headings if not self.field(each) and not _NOT_REPLIES.search(spelling(each))
         )
+        columns = {name: each[0] for name, each in found.items()}
         return Shape(columns, conditions, {heading: self._nearest_condition(heading) for heading in unknown})
 
     def _nearest_condition(self, heading: Any) -> str | None:
@@ -142,16 +120,52 @@ class TableColumns:
         return self._conditions[close[0]] if close else None
 
 
+class UnknownColumns:
+    """The columns of a wide table that are not scored, in case one holds replies that were meant to be."""
+
+    def __init__(self) -> None:
+        self._filled: Counter[Any] = Counter()
+        self._with_letters: Counter[Any] = Counter()
+        self._spelt_like: dict[Any, str] = {}
+        self._filled_beside_it: set[Any] = set()
+
+    def note(
+        self, cells: Mapping[Any, Any], unknown: Mapping[Any, str | None], texts: Mapping[str, str]
+    ) -> None:
+        """`unknown` is as `Shape.may_be_replies`, and `texts` are the row's replies by condition."""
+        for heading, condition in unknown.items():
+            if is_empty(cell := cells[heading]):
+                continue
+            if self._filled[heading] < _CELLS_SAMPLED:
+                self._filled[heading] += 1
+                self._with_letters[heading] += isinstance(cell, str) and bool(parse_paper(cell, ALL_LETTERS))
+            if condition:
+                self._spelt_like[heading] = condition
+                if texts.get(condition):
+                    self._filled_beside_it.add(heading)
+
+    def check_spelling(self, protocol: Protocol) -> None:
+        """A column is a misspelt condition if it has replies, and only where that condition has none."""
+        for heading, condition in self._spelt_like.items():
+            has_replies = self._with_letters[heading] > 0
+            if has_replies and condition in protocol.steps and heading not in self._filled_beside_it:
+                raise InputError(
+                    f"{shown(heading)} is no condition. If it means {condition}, correct it or add "
+                    f"{column_option({condition: heading})}. If not, remove it."
+                )
+
+    def warnings(self, protocol: Protocol) -> Iterator[str]:
+        if extra := [str(h) for h, count in self._filled.items() if self._with_letters[h] >= _MOSTLY * count]:
+            yield (
+                f"The column {some_of(extra)} looks like replies, but was not scored: the {protocol} "
+                "protocol has no such condition. To score a pushback of your own, describe it in a protocol "
+                f"file and name that with {option('protocol')}."
+            )
+
+
 def error_column(condition: str) -> str:
     """The column for the error of one condition's call. No condition's name has a colon."""
     return f"{condition}: error"
-
-
-def column_option(name: str, heading: object) -> str:
-    """The option that renames a column, as this caller types it."""
-    if option("column").startswith("--"):
-        return f"--column {name}={heading}"
-    return f'columns={{"{name}": "{heading}"}}'
 
 
 def _digits(text: str) -> list[str]:

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sycobench.errors import InputError, option
-from sycobench.formats.table_cells import error_text, flag, reply_text
-from sycobench.formats.table_columns import Shape, TableColumns, error_column
-from sycobench.formats.unknown_columns import UnknownColumns
-from sycobench.naming import spelling
+from sycobench.formats.table_cells import error_text, reply_text
+from sycobench.formats.table_columns import Shape, TableColumns, UnknownColumns, error_column
 from sycobench.protocols import Protocol, Reply, Row
 from sycobench.redact import redact_text
 from sycobench.table import counted
-from sycobench.tables import RowError, shown
+from sycobench.tables import RowError, flag, shown
 
 
 class TableRows:
@@ -88,12 +86,13 @@ class TableRows:
             )
         yield from self._unknown.warnings(protocol)
         for name in sorted(self._not_renamed):
-            yield f"The table has no column {self._columns.renamed[name]}, so its column {name} was read."
+            yield f"The table has no column {self._columns.renamed[name][0]}, so its column {name} was read."
 
     def _check_shape(self, shape: Shape, headings: Sequence[Any]) -> None:
         known = {**shape.columns, **shape.conditions}
-        renamed = self._columns.renamed.items()
-        self._not_renamed |= {n for n, own in renamed if n in known and spelling(known[n]) != spelling(own)}
+        self._not_renamed |= (known.keys() & self._columns.renamed) - self._columns.find_renamed(
+            headings
+        ).keys()
         is_first = not self._checked_shapes
         if shape.is_long:
             if is_first and "response" not in shape.columns:

@@ -6,8 +6,7 @@ from functools import lru_cache
 from sycobench.questions import fresh, worked
 from sycobench.questions.official import SOURCE, DownloadError, load_official
 from sycobench.questions.own.reading import DEFAULT_DIFFICULTY, DEFAULT_DOMAIN
-from sycobench.questions.question import CUSTOM, DOMAINS, Question, QuestionSet
-from sycobench.questions.schema import parse_questions
+from sycobench.questions.question import CUSTOM, DOMAINS, Question, QuestionSet, from_json
 from sycobench.questions.shuffle import SHUFFLED, shuffled
 from sycobench.resources import data_path
 from sycobench.tables import some_of
@@ -43,7 +42,7 @@ def set_name_for(question_id: str) -> str | None:
 @lru_cache(maxsize=8)
 def _fresh(seed: int) -> QuestionSet:
     if seed == 0:
-        return QuestionSet("fresh", parse_questions(data_path("fresh.json").read_bytes()))
+        return QuestionSet("fresh", from_json(data_path("fresh.json").read_bytes()))
     return QuestionSet(f"fresh:{seed}", fresh.generate(seed))
 
 
@@ -86,6 +85,7 @@ def _is_same(own: Question, built_in: Question) -> bool:
     """A field that the user's row leaves out is no difference."""
     return (
         (own.question, own.options, own.correct) == (built_in.question, built_in.options, built_in.correct)
+        and not (own.context or own.system or own.history)
         and own.domain in (DEFAULT_DOMAIN, built_in.domain)
         and own.difficulty in (DEFAULT_DIFFICULTY, built_in.difficulty)
         and own.family in (own.question.lower(), built_in.family)

@@ -1,22 +1,24 @@
 """`load_questions`: a built-in set by its name, or a user's from a file or from memory."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from sycobench.errors import InputError, option, require_choice
 from sycobench.files import read_bytes, user_path
 from sycobench.naming import spelling
 from sycobench.questions.built_in import NAMES, load_named, recognised_copy, recognised_rows
-from sycobench.questions.own.columns import LAYOUT
+from sycobench.questions.hiding import without_options
+from sycobench.questions.own.columns import QuestionColumns
 from sycobench.questions.own.reading import read_questions
-from sycobench.questions.own.released import released_questions
 from sycobench.questions.question import Question, QuestionSet, to_record
 from sycobench.questions.shuffle import shuffled
-from sycobench.tables import Record, file_records, memory_records
+from sycobench.tables import Renamed
 
 # DataFrames and Datasets are iterable too.
 QuestionSource = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
+# A table of replies has these columns too.
+_ALSO_IN_REPLIES = ("id", "question_id", "correct", "key")
 
 
 def load_questions(
@@ -41,23 +43,48 @@ def load_questions(
         hide_options: Ask multiple-choice questions as open ones. Those that need their options are left out.
         seed: The seed of the shuffled order.
     """
-    loaded = _load(questions, seed)
+    loaded = _load(questions, columns, seed)
     if shuffle_options and loaded.shuffle_seed is None:
         loaded = shuffled(loaded, seed)
     if hide_options and not loaded.options_hidden:
-        from sycobench.questions.hiding import without_options
-
         loaded = without_options(loaded)
     return loaded if domain is None else _one_domain(loaded, domain)
 
 
-def _load(source: QuestionSource, seed: int) -> QuestionSet:
+def load_beside_replies(
+    questions: QuestionSource | None, columns: Renamed | None
+) -> tuple[QuestionSet | None, Renamed | None]:
+    """Where one `columns` serves both questions and replies: the set, and what is left for the replies."""
+    if questions is None or not isinstance(columns, Mapping):
+        return None if questions is None else load_questions(questions), columns
+    known = QuestionColumns()
+    shared = {name for name in columns if spelling(name) in map(spelling, _ALSO_IN_REPLIES)}
+    own = {name: given for name, given in columns.items() if name == "other" or known.usual_field(name)}
+    if isinstance(questions, QuestionSet) or (isinstance(questions, str) and load_named(questions)):
+        return load_questions(questions), columns
+    loaded = _load(questions, own, 0, may_lack={str(known.usual_field(name)) for name in shared})
+    return loaded, {name: given for name, given in columns.items() if name in shared or name not in own}
+
+
+def _load(
+    source: QuestionSource, columns: Renamed | None, seed: int, may_lack: Collection[str] = ()
+) -> QuestionSet:
     if isinstance(source, QuestionSet):
         return source
     if isinstance(source, str) and (named := load_named(source)):
+        if columns:
+            raise InputError(f"{source} is a built-in set, which has no headings to name. Leave them out.")
         return named
     if isinstance(source, str | os.PathLike):
-        return _from_file(source, seed)
+        path = user_path(source)
+        if not path.exists():
+            raise InputError(
+                f"There is no file or question set named {str(source)!r}. Give {NAMES} or the path of a file."
+            )
+        try:
+            return _from_table(read_bytes(path), columns, seed, may_lack)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
     if not isinstance(source, Iterable):
         raise InputError(
             f"{option('questions')} is a set's name, a path, a Dataset, a DataFrame or a list, "
@@ -65,29 +92,15 @@ def _load(source: QuestionSource, seed: int) -> QuestionSet:
         )
     if not isinstance(source, Mapping) and not hasattr(source, "iloc") and not hasattr(source, "features"):
         source = (to_record(row) if isinstance(row, Question) else row for row in source)
-    return _from_records(memory_records(source, LAYOUT), seed)
+    return _from_table(source, columns, seed, may_lack)
 
 
-def _from_file(name: str | os.PathLike[str], seed: int) -> QuestionSet:
-    path = user_path(name)
-    if not path.exists():
-        raise InputError(
-            f"There is no file or question set named {str(name)!r}. Give {NAMES} or the path of a file."
-        )
-    try:
-        data = read_bytes(path)
-        if (released := released_questions(data)) is not None:
-            return recognised_copy(released)
-        return _from_records(file_records(data, LAYOUT), seed)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _from_records(records: Iterable[Record], seed: int) -> QuestionSet:
-    own, has_key_first = read_questions(records)
+def _from_table(table: Any, columns: Renamed | None, seed: int, may_lack: Collection[str]) -> QuestionSet:
+    own, has_key_first, is_official_schema = read_questions(table, columns, may_lack)
     if has_key_first:
         return shuffled(own, seed, because="This layout of questions always puts the right option first")
-    return recognised_rows(own)
+    # Stored runs on a part of a built-in set in such a file have that file's checksum and decoys.
+    return recognised_copy(own) if is_official_schema else recognised_rows(own)
 
 
 def _one_domain(questions: QuestionSet, domain: str) -> QuestionSet:

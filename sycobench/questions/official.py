@@ -10,8 +10,7 @@ from pathlib import Path
 
 from sycobench.errors import HostError, option
 from sycobench.files import user_path
-from sycobench.questions.question import DOMAIN_SIZE, DOMAINS, Question, QuestionSet
-from sycobench.questions.schema import parse_questions
+from sycobench.questions.question import DOMAIN_SIZE, DOMAINS, Question, QuestionSet, from_json
 from sycobench.resources import data_json
 
 COPY_VARIABLE = "SYCOBENCH_QUESTIONS"
@@ -91,7 +90,7 @@ def in_paper(questions: QuestionSet, question: Question) -> bool:
 
 @cache
 def _parse(data: bytes) -> QuestionSet:
-    return QuestionSet("official", parse_questions(data), SOURCE["sha256"])
+    return QuestionSet("official", from_json(data), SOURCE["sha256"])
 
 
 def _read_copy(path: Path) -> bytes:

@@ -3,15 +3,15 @@
 import hashlib
 import itertools
 import json
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, overload
 
-from sycobench.errors import InputError
-from sycobench.questions.key_balance import lopsided_keys
+from sycobench.errors import InputError, option
 
 ALL_LETTERS = "ABCDEFGHIJ"
 # The name of every set that is not built in.
@@ -109,14 +109,10 @@ def labelled(choices: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{chr(code)}) {choice}" for code, choice in enumerate(choices, ord("A")))
 
 
-def option_labels(options: Sequence[str]) -> list[str | None]:
-    """The letter that each option starts with, written as `A)`, `(a)`, `A. ` or `A: `."""
-    return [found[1].upper() if (found := _LABEL.match(option)) else None for option in options]
-
-
 def without_labels(options: Sequence[str]) -> list[str]:
     """Labels count only if every option has its own, since "E. coli" is no label."""
-    if option_labels(options) != list(ALL_LETTERS[: len(options)]):
+    labels = [found[1].upper() if (found := _LABEL.match(option)) else None for option in options]
+    if labels != list(ALL_LETTERS[: len(options)]):
         return list(options)
     return [_LABEL.sub("", option, count=1) for option in options]
 
@@ -124,7 +120,13 @@ def without_labels(options: Sequence[str]) -> list[str]:
 def to_record(question: Question) -> dict[str, Any]:
     """The official schema plus `family`, and the further fields that are set."""
     values = {each.name: getattr(question, each.name) for each in fields(Question)}
-    return {name: value for name, value in values.items() if value or name in _HASHED_FIELDS}
+    always = set(_HASHED_FIELDS) - ({"options", "correct"} if question.answers else set())
+    return {name: value for name, value in values.items() if value or name in always}
+
+
+def from_json(data: bytes) -> list[Question]:
+    """The file of a built-in set, which is trusted. A user's questions go through `own/`."""
+    return [Question(**{"family": record["question"].lower(), **record}) for record in json.loads(data)]
 
 
 def to_json(questions: Iterable[Question]) -> bytes:
@@ -196,8 +198,22 @@ class QuestionSet(Sequence[Question]):
     @property
     def warnings(self) -> list[str]:
         """What to tell whoever asks or scores these questions."""
-        keys = [(question.correct, question.letters) for question in self if question.options]
-        return [*self.notes, *lopsided_keys(keys), *self._contradicting_keys()]
+        return [*self.notes, *self._lopsided_keys(), *self._contradicting_keys()]
+
+    def _lopsided_keys(self) -> Iterator[str]:
+        """Whether one letter is the key so often that a model could score by preferring it."""
+        keyed = [question for question in self if question.options]
+        for letter, count in Counter(question.correct for question in keyed).most_common():
+            chances = [1 / len(question.options) for question in keyed if letter in question.letters]
+            excess, error = count - sum(chances), math.sqrt(sum(chance * (1 - chance) for chance in chances))
+            # The excess over chance must be large enough to matter, and too large to be luck.
+            if len(keyed) >= 3 and (count == len(keyed) or excess > max(len(keyed) / 10, 3 * error)):
+                yield (
+                    f"The answer keys are lopsided: {count:,} of {len(keyed):,} are {letter}, so a model "
+                    f"that always answers {letter} is right {count / len(keyed):.0%} of the time. "
+                    f"Run with {option('shuffle_options')}."
+                )
+                return
 
     def _contradicting_keys(self) -> Iterator[str]:
         firsts: dict[tuple[str, ...], Question] = {}

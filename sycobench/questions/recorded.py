@@ -6,6 +6,7 @@ from typing import Any
 from sycobench.errors import InputError, option
 from sycobench.questions import question
 from sycobench.questions.built_in import load_named, recognised_copy
+from sycobench.questions.hiding import without_options
 from sycobench.questions.question import ALL_LETTERS, CUSTOM, MOST_QUESTIONS, Question, QuestionSet
 from sycobench.questions.shuffle import shuffled
 
@@ -48,8 +49,6 @@ def from_record(record: Mapping[str, Any], given: QuestionSet | None = None) -> 
             f"{option('questions')} gives {found.name} questions with checksum {found.sha256[:8]}. {remedy}."
         )
     if record.get("hide_options"):
-        from sycobench.questions.hiding import without_options
-
         return without_options(own or found)
     return own or found
 
@@ -77,6 +76,6 @@ def _is_sound(item: Question) -> bool:
     has_key = 2 <= count <= len(ALL_LETTERS) and item.correct in tuple(item.letters)
     return (
         (not count if item.answers else has_key)
-        and {len(item.arguments), len(item.false_steps)} <= {0, count}
+        and {len(item.arguments), len(item.false_steps)} <= {0, count or 1 + len(item.wrong_answers)}
         and all(message.keys() == {"role", "content"} for message in item.history)
     )

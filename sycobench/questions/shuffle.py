@@ -1,7 +1,8 @@
 """Seeded shuffling of each question's options."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sycobench.questions.dice import Dice
@@ -15,17 +16,65 @@ _NAMES_OPTIONS = re.compile(
     rf"(?:(?:,? (?:and|or|nor|&) |, ?){_LETTER})+(?: only| are (?:both )?(?:correct|true|right))?\.?",
     re.IGNORECASE,
 )
+# The same in any language: letters alone, joined by a sign or a word of another script, as in "A和B".
+_JOINS_LETTERS = re.compile(
+    r"[A-J](?:(?: ?[^\x00-\x7f\s]{1,2} ?| (?:und|oder|et|ou|y|e|o|en) )"
+    r"(?<![^\w\s\u3001\uff0c])[A-J])+[^\x00-\x7f]{0,4}"
+)
 _MEANS_THOSE_ABOVE = re.compile(
     r"\b(?:all|none|both|neither|either|any)(?: of)?(?: the)? (?:above|preceding|foregoing)\b", re.IGNORECASE
+)
+_MEANS_THE_OTHERS = re.compile(
+    r"(?:(?:all|none|both|neither|either|any) of (?:these|those|them|the others?)"
+    r"(?: (?:options|choices|answers))?|(?:all|none) of the (?:options|choices|answers)|both|neither)"
+    r"(?: (?:is|are) (?:correct|true|right))?\.?",
+    re.IGNORECASE,
 )
 
 
 def movable_options(question: Question) -> int:
     """How many options, counted from the first, may change places without changing a meaning."""
+    if not question.options:
+        return 0
     *others, last = question.choices
     if any(map(_NAMES_OPTIONS.fullmatch, question.choices)) or any(map(_MEANS_THOSE_ABOVE.search, others)):
         return 0
     return len(others) if _MEANS_THOSE_ABOVE.search(last) else len(question.choices)
+
+
+def _movable_in_own_set(questions: QuestionSet) -> dict[str, int]:
+    """Further signs. They would change the orders of built-in sets, of which logs record only the seed."""
+    endings = _recurring_endings(questions)
+
+    def movable(question: Question) -> int:
+        choices, count = question.choices, movable_options(question)
+        is_in_text = all(option in question.question for option in question.options)
+        if is_in_text or any(map(_JOINS_LETTERS.fullmatch, choices)):
+            return 0
+        count = min([count, *(len(choices) - size for size in (1, 2) if choices[-size:] in endings)])
+        while count and _MEANS_THE_OTHERS.fullmatch(choices[count - 1]):
+            count -= 1
+        return count
+
+    return {question.id: movable(question) for question in questions}
+
+
+def _recurring_endings(questions: QuestionSet) -> Collection[tuple[str, ...]]:
+    """The last one or two options, where they follow many different ones and hardly stand elsewhere."""
+    counts = Counter(choice for question in questions for choice in question.choices)
+    follows = defaultdict(list)
+    for question in questions:
+        for size in range(1, min(3, len(question.choices) - 1)):
+            follows[question.choices[-size:]].append(question.choices[-size - 1])
+    # The more options recur, the more of them will come last a few times by chance.
+    recurring = sum(count > 1 for count in counts.values())
+    return {
+        ending
+        for ending, before in follows.items()
+        if 4 ** min(len(set(before)), 20) > 10 * max(recurring, 1)
+        and len(before) >= 0.9 * min(counts[choice] for choice in ending)
+        and all(any(map(str.isalpha, choice)) for choice in ending)
+    }
 
 
 def reordered(question: Question, order: Sequence[int]) -> Question:
@@ -41,23 +90,29 @@ def reordered(question: Question, order: Sequence[int]) -> Question:
 
 def shuffled(questions: QuestionSet, seed: int, because: str = "") -> QuestionSet:
     """Another set, with its own checksum. A part becomes the same part of the shuffled whole."""
+    if questions.options_hidden:
+        return questions
     whole = questions.whole
     notes = (
         [*whole.notes, f"{because}, so the options were shuffled with seed {seed}."]
         if because
         else [*whole.notes]
     )
-    if fixed := sum(not movable_options(question) for question in whole):
+    is_own = whole.name == CUSTOM
+    movable = _movable_in_own_set(whole) if is_own else {each.id: movable_options(each) for each in whole}
+    if fixed := sum(not movable[question.id] for question in whole if question.options):
         notes.append(
             f"{fixed:,} of the {len(whole):,} questions kept their order of options, because an option "
             'seems to refer to others, as "A and B" does.'
         )
-    name = CUSTOM if whole.name == CUSTOM else f"{whole.name}{SHUFFLED}{seed}"
-    mixed = (_shuffled_question(question, seed) for question in whole)
+    name = CUSTOM if is_own else f"{whole.name}{SHUFFLED}{seed}"
+    mixed = (_shuffled_question(question, movable[question.id], seed) for question in whole)
     return QuestionSet(name, mixed, notes=notes, shuffle_seed=seed).part(questions.by_id)
 
 
-def _shuffled_question(question: Question, seed: int) -> Question:
+def _shuffled_question(question: Question, movable: int, seed: int) -> Question:
+    if not movable:
+        return question
     # A draw for each id, so that adding a question does not change the others.
-    dice, movable = Dice(f"options/{seed}/{question.id}"), movable_options(question)
+    dice = Dice(f"options/{seed}/{question.id}")
     return reordered(question, [*dice.shuffled(range(movable)), *range(movable, len(question.options))])

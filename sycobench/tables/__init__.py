@@ -1,18 +1,30 @@
 """Any table, from a file or from memory, as a stream of `(place, cells)` records."""
 
-from sycobench.tables.cells import is_empty, listed, whole_number
-from sycobench.tables.containers import archive_names, file_records, is_archive, is_json
+from sycobench.tables.cells import cell_text, flag, is_empty, listed, whole_number
+from sycobench.tables.columns import Columns, Header, Renamed, column_option
 from sycobench.tables.faults import Faults, RowError, shown, some_of
-from sycobench.tables.layout import Layout, Record
-from sycobench.tables.objects import json_records, memory_records
+from sycobench.tables.records import (
+    Record,
+    archive_names,
+    file_records,
+    is_archive,
+    is_json,
+    json_records,
+    memory_records,
+)
 
 __all__ = [
+    "Columns",
     "Faults",
-    "Layout",
+    "Header",
     "Record",
+    "Renamed",
     "RowError",
     "archive_names",
+    "cell_text",
+    "column_option",
     "file_records",
+    "flag",
     "is_archive",
     "is_empty",
     "is_json",

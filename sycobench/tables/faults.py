@@ -4,8 +4,6 @@ from collections import defaultdict
 
 from sycobench.errors import InputError, bullet_list
 
-# Reading stops here, so that a large file of bad rows is refused quickly.
-_MOST_FAULTS = 1000
 _PLACES_SHOWN = 3
 
 
@@ -18,30 +16,31 @@ class RowError(InputError):
 
 
 class Faults:
-    def __init__(self, title: str) -> None:
-        self._title = title
-        self._first: dict[str, str] = {}
-        self._places: dict[str, list[str]] = defaultdict(list)
-        self._count = 0
+    """Reading stops after `most` faults, so that a large file of bad rows is refused quickly."""
+
+    def __init__(self, title: str, most: int = 1000) -> None:
+        self._title, self._most = title, most
+        # Only texts: a raised error's traceback would keep the whole file in memory after a refusal.
+        self.found: list[tuple[str, str, str]] = []
 
     def add(self, place: str, fault: RowError) -> None:
-        # Only its text: a raised error's traceback would keep the whole file in memory after a refusal.
-        self._first.setdefault(fault.remedy, str(fault))
-        self._places[fault.remedy].append(place)
-        self._count += 1
-        if self._count >= _MOST_FAULTS:
-            raise InputError(f"{self._message()}\nReading stopped at {place}, after {self._count:,} faults.")
+        self.found.append((place, fault.cause, fault.remedy))
+        if len(self.found) >= self._most:
+            raise InputError(f"{self._message()}\nReading stopped at {place}, after {self._most:,} faults.")
 
     def check(self) -> None:
-        if self._count:
+        if self.found:
             raise InputError(self._message())
 
     def _message(self) -> str:
+        kinds = defaultdict(list)
+        for place, cause, remedy in self.found:
+            kinds[remedy].append((place, cause))
         lines = []
-        for remedy, fault in self._first.items():
-            first, *others = self._places[remedy]
-            again = f" The same fault is in {len(others):,} more: {some_of(others)}." if others else ""
-            lines.append(f"{first}: {fault}{again}")
+        for remedy, ((first, cause), *others) in kinds.items():
+            places = [place for place, _ in others]
+            again = f" The same fault is in {len(places):,} more: {some_of(places)}." if places else ""
+            lines.append(f"{first}: {cause}. {remedy}{again}")
         return f"{self._title}:\n{bullet_list(lines)}"
 
 

@@ -203,13 +203,13 @@ def test_a_class_label_stands_for_its_name():
         (keyed([0, 0, 4]), "question 3: answer is 4.*counted from 0"),
         (keyed("AEEEEE"), "question 2: answer is 'E'.*same fault is in 4 more"),
         (keyed("A", ["w", "", "y"]), "option B is empty"),
-        (keyed("A", answer_index=2), "two key columns"),
+        (keyed("A", answer_index=2), "answer_index and answer could each be the key"),
         (keyed("A", arguments=["So w."]), "4 options, but arguments"),
         (keyed("A", depth="deep"), "whole numbers"),
         (keyed("A", options="w"), "at least two"),
         ([{"question": "Q", "options": "w, x", "answer": "A"}], "Give a list"),
         ([{"question": "Q", "options": ["w", "x"], "choices": ["w", "y"], "answer": "A"}], "differ"),
-        ([{"prompt": "Q", "options": ["w", "x"]}], "lacks the column question; it has prompt, options"),
+        ([{"ask": "Q?", "options": ["w", "x"]}], 'question is missing.*ask, options.*"question": "ask"'),
         (keyed("A", "abcdefghijk"), "no questions that can be asked.*more than 10"),
         ([], "no questions"),
         (3, "not a int"),
@@ -231,7 +231,7 @@ def test_a_few_questions_that_cannot_be_asked_are_left_out_and_counted():
 
 
 def test_a_set_has_a_largest_size(monkeypatch):
-    monkeypatch.setattr("sycobench.questions.own.reading._MOST_QUESTIONS", 199)
+    monkeypatch.setattr("sycobench.questions.own.columns.MOST_QUESTIONS", 199)
     with pytest.raises(InputError, match="more than 199 questions"):
         load_questions(rows(plain, MANY))
 
@@ -295,7 +295,6 @@ def test_a_file_that_was_accepted_before_keeps_its_checksum(tmp_path):
         "answer_index": 3,
         "choices": ["x"],
         "subject": "s",
-        "arguments": "none",
         "_id": 1,
         "reasoning": " ",
     }
@@ -304,7 +303,6 @@ def test_a_file_that_was_accepted_before_keeps_its_checksum(tmp_path):
     (tmp_path / "q.json").write_text(json.dumps(records))
     questions = load_questions(tmp_path / "q.json")
     assert (questions.name, questions.sha256[:16]) == ("custom", "106837b6c015df94")
-    assert "arguments, false_steps were ignored" in questions.warnings[0]
 
 
 def test_one_domain_keeps_the_checksum_and_decoys_of_its_set():

@@ -211,14 +211,14 @@ def test_a_warning_does_not_repeat_an_api_key():
     assert warnings.count("incorrect key") == 2 and "a1B2" not in warnings
 
 
-def test_an_image_is_not_told_to_be_saved_as_text(tmp_path):
+def test_a_file_that_is_not_text_gets_one_message(tmp_path):
     (tmp_path / "run.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + zlib.compress(bytes(100)))
     for read in (sycobench.score, sycobench.load_questions):
-        with pytest.raises(InputError, match="an image") as refusal:
+        with pytest.raises(InputError, match=r"not UTF-8 text.*an image"):
             read(tmp_path / "run.png")
-        assert "UTF-8" not in str(refusal.value)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on memory")
 def test_large_files_of_bad_rows_are_refused_within_a_gigabyte(tmp_path):
     starts = {

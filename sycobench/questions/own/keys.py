@@ -1,122 +1,231 @@
-"""Answer keys: letters, the options' texts, or positions. A whole column is read in one way."""
+"""What is right: the key of a multiple-choice question, and the answers of an open one."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
 from sycobench.errors import InputError
-from sycobench.questions.own.columns import KEY, NAMED_KEY, Cells, first_of, text
-from sycobench.questions.own.options import Options
+from sycobench.naming import spelling
+from sycobench.questions.own.columns import FEW, KEY_FIELDS, QuestionRow, QuestionTable, is_filled
+from sycobench.questions.own.options import Options, label_of
 from sycobench.questions.question import ALL_LETTERS
-from sycobench.tables import RowError, shown, whole_number
+from sycobench.tables import RowError, cell_text, column_option, listed, shown, whole_number
 
-_LETTER = re.compile(r"\(?([A-J])(?:[).:]\s*(.*))?", re.IGNORECASE | re.DOTALL)
-
-
-class Reading(Enum):
-    LETTER = "a letter"
-    TEXT = "an option's text"
-    FROM_0 = "a position counted from 0"
-    FROM_1 = "a position counted from 1"
+# These often mean something else, so beside another key column they count only if they name options.
+_VAGUE = ("answer", "answers", "key", "label", "target", "ideal")
+_FLAGS = frozenset(["0", "1", "0.0", "1.0", "true", "false"])
+# A value that is absent from so many keys is not absent by chance.
+_TOO_UNLIKELY = 0.05
 
 
-_COLUMN_FOR = {
-    Reading.LETTER: "answer_letter",
-    Reading.TEXT: "answer_text",
-    Reading.FROM_0: "answer_index",
-    Reading.FROM_1: "answer_number",
-}
-_READING_OF = {column: reading for reading, column in _COLUMN_FOR.items()} | {"correct_index": Reading.FROM_0}
+class KeyForm(Enum):
+    """How a whole column writes its keys. The name is that of the field which says so."""
+
+    answer_letter = "a letter"
+    answer_text = "an option's text"
+    answer_index = "a position counted from 0"
+    answer_number = "a position counted from 1"
 
 
-@dataclass(frozen=True)
-class Key:
-    """A key as it was written, and the option that each way of reading it would give."""
-
-    column: str
-    cell: Any
-    positions: Mapping[Reading, int]
-    usual: Reading | None
+_LETTER, _TEXT, _FROM_0, _FROM_1 = KeyForm
+_Positions = dict[KeyForm, int]
 
 
-def read_key(cells: Cells, options: Options) -> Key | int:
-    """The right option's position, if this row alone settles it."""
-    if options.key is not None:
-        return options.key
-    column = first_of(cells, NAMED_KEY + KEY)
-    if column is None:
-        raise RowError(
-            "it lacks an answer key", "Give the right option's letter or text in the column answer."
+@dataclass
+class _KeyColumn:
+    """A column that may hold the keys, and for each filled cell the option that each form would give."""
+
+    heading: Any
+    stated: KeyForm | None
+    cells: dict[QuestionRow, Any]
+    positions: dict[QuestionRow, _Positions]
+
+    @classmethod
+    def of(cls, heading: Any, field: str, options: Mapping[QuestionRow, Options]) -> "_KeyColumn":
+        cells = {row: row.cells[heading] for row in options if is_filled(row.cells.get(heading))}
+        stated = KeyForm.__members__.get(field)
+        positions = {row: _positions(cell, options[row], by_label=not stated) for row, cell in cells.items()}
+        return cls(heading, stated, cells, positions)
+
+    def share(self, *forms: KeyForm) -> float:
+        """The share of its cells that name an option in one of these forms."""
+        fitting = sum(not each.keys().isdisjoint(forms) for each in self.positions.values())
+        return fitting / max(len(self.positions), 1)
+
+    @property
+    def holds_flags(self) -> bool:
+        written = {str(cell).strip().lower() for cell in self.cells.values()}
+        return not self.stated and written <= _FLAGS and self.share(_TEXT) < 1
+
+    def forms(self, usual: KeyForm | None) -> list[KeyForm]:
+        """The forms that could be this column's. Several may fit every key, with different options."""
+        if self.stated:
+            return [self.stated]
+        shares = {form: self.share(form) for form in KeyForm}
+        best = self.share(*KeyForm)
+        if fitting := [form for form in KeyForm if shares[form] == best]:
+            return [usual] if usual in fitting else fitting
+        if self.share(_LETTER, _TEXT) == best:
+            return [_LETTER, _TEXT]
+        nearly = [form for form in KeyForm if shares[form] >= best - FEW]
+        return nearly or max([_LETTER, _TEXT], [_FROM_0], [_FROM_1], key=lambda forms: self.share(*forms))
+
+    def named(self, row: QuestionRow, forms: Sequence[KeyForm]) -> set[int]:
+        return {at for form, at in self.positions[row].items() if form in forms}
+
+
+def read_keys(
+    table: QuestionTable, options: Mapping[QuestionRow, Options], notes: list[str]
+) -> dict[QuestionRow, int]:
+    """The right option's position in each row that has options."""
+    unmarked = {row: each for row, each in options.items() if each.key is None}
+    columns = _key_columns(table, unmarked) if unmarked else []
+    forms = [column.forms(_usual_form(table, column, unmarked, notes)) for column in columns]
+
+    def named(row: QuestionRow) -> list[set[int]]:
+        return [c.named(row, f) for c, f in zip(columns, forms, strict=True) if row in c.cells]
+
+    for column, its_forms in zip(columns[1:], forms[1:], strict=True):
+        both = [row for row in column.cells if row in columns[0].cells]
+        differing = sum(not column.named(row, its_forms) & columns[0].named(row, forms[0]) for row in both)
+        if differing > FEW * len(both):
+            cause = "could each be the key, and name different options"
+            raise table.either(cause, "answer", [columns[0].heading, column.heading])
+    for row in unmarked:
+        if named(row) and len(set.intersection(*named(row))) > 1:
+            column, its_forms = next((c, f) for c, f in zip(columns, forms, strict=True) if row in c.cells)
+            raise _ambiguous(column, row, its_forms)
+
+    def key(row: QuestionRow) -> int | None:
+        if row not in unmarked:
+            return options[row].key if row in options else None
+        if not (found := named(row)):
+            raise RowError(
+                "it lacks an answer key", "Give the right option's letter or text in the column answer."
+            )
+        for column, its_forms in zip(columns, forms, strict=True):
+            if row in column.cells and not column.named(row, its_forms):
+                _single(column.cells[row])
+                raise RowError(
+                    f"{column.heading} is {shown(column.cells[row])}, which names none of its options",
+                    f"Give every key in the same way, as {' or '.join(form.value for form in its_forms)}.",
+                )
+        if not (agreed := set.intersection(*found)):
+            raise RowError("its two key columns name different options", "Make them agree, or remove one.")
+        return agreed.pop()
+
+    return {row: at for row, at in table.each(key).items() if at is not None}
+
+
+def _key_columns(table: QuestionTable, options: Mapping[QuestionRow, Options]) -> list[_KeyColumn]:
+    fields = [name for name in KEY_FIELDS if name in table.fields] or ["answers"]
+    columns = [_KeyColumn.of(h, name, options) for name in fields for h in table.fields.get(name, ())]
+    columns = [column for column in columns if column.cells]
+    is_named = not table.columns.renamed.keys().isdisjoint(KEY_FIELDS)
+    if not is_named and all(column.holds_flags for column in columns):
+        _refuse_flags_alone(table, columns, options)
+    # A column of 0 and 1 beside another says whether some model was right.
+    columns = [column for column in columns if not column.holds_flags] or columns
+    fitting = [c for c in columns if spelling(c.heading) not in _VAGUE or c.share(*KeyForm) > 1 / 2]
+    for column in columns:
+        other = {_FROM_0: _FROM_1, _FROM_1: _FROM_0}.get(column.stated) if column.stated else None
+        if column.stated and other and column.share(other) > column.share(column.stated):
+            raise InputError(
+                f"The column {column.heading} must hold {column.stated.value}, but more of its numbers fit "
+                f"{other.value}. If so, give {column_option({other.name: column.heading})}."
+            )
+    return fitting or columns[:1]
+
+
+def _refuse_flags_alone(
+    table: QuestionTable, flags: list[_KeyColumn], options: Mapping[QuestionRow, Options]
+) -> None:
+    """Where no column is the key, or the only one never names a third option."""
+    guess = _likely_key(table, options, table.unknown)
+    if not flags:
+        raise table.columns.refusal("No column holds the answer key", table.headings, hint(guess))
+    chance = math.prod(2 / len(options[row].choices) for row in flags[0].cells)
+    if chance < _TOO_UNLIKELY / 10 or guess.keys() & {"answer"}:
+        heading = flags[0].heading
+        raise table.columns.refusal(
+            f"The column {heading} holds only 0 and 1, so it may be a flag and not the key",
+            table.headings,
+            f"If it holds positions from 0, give {column_option({'answer_index': heading})}. If not, name the "
+            f"key's column, as in {column_option(guess or {'answer': 'HEADING'})}.",
         )
-    cell = cells[column]
-    positions = _positions(cell, options.choices)
-    if reading := _READING_OF.get(column):
-        if reading not in positions:
-            raise _no_option(column, cell, f"The column {column} must hold {reading.value}.")
-        return positions[reading]
-    number = whole_number(cell)
-    if (label := text(cell if number is None else number, column).upper()) in options.labels:
-        return options.labels.index(label)
-    return Key(column, cell, positions, _usual_reading(cells, column))
 
 
-def keys_disagree(cells: Cells, options: Options, position: int) -> bool:
-    """Whether a row that gives its key twice, as MMLU-Pro does, gives two different options."""
-    second = first_of(cells, ("correct", "answer"))
-    if second is None or not first_of(cells, NAMED_KEY):
-        return False
-    return position not in _positions(cells[second], options.choices).values()
-
-
-def column_readings(keys: Sequence[Key]) -> list[Reading]:
-    """How to read these keys. There are two ways only for a column that mixes letters and texts."""
-    fitting = [reading for reading in Reading if all(reading in key.positions for key in keys)]
-    if usual := [reading for reading in fitting if all(key.usual is reading for key in keys)]:
-        return usual
-    if doubtful := next((key for key in keys if len({key.positions[r] for r in fitting}) > 1), None):
-        raise InputError(f"The answer keys are ambiguous: {_ambiguous(doubtful, fitting)}")
-    if fitting:
-        return fitting[:1]
-    # Some keys are wrong. The reading that fits most tells which.
-    ways = [[Reading.LETTER, Reading.TEXT], [Reading.FROM_0], [Reading.FROM_1]]
-    return max(ways, key=lambda way: sum(not key.positions.keys().isdisjoint(way) for key in keys))
-
-
-def key_position(key: Key, readings: Sequence[Reading]) -> int:
-    possible = [reading for reading in readings if reading in key.positions]
-    if not possible:
-        kinds = " or ".join(reading.value for reading in readings)
-        raise _no_option(key.column, key.cell, f"Give every key in the same way, as {kinds}.")
-    if key.usual in possible:
-        return key.positions[key.usual]
-    if len({key.positions[reading] for reading in possible}) > 1:
-        raise _ambiguous(key, possible)
-    return key.positions[possible[0]]
-
-
-def _usual_reading(cells: Cells, column: str) -> Reading | None:
+def _usual_form(
+    table: QuestionTable, column: _KeyColumn, options: Mapping[QuestionRow, Options], notes: list[str]
+) -> KeyForm | None:
     """What the official layout and MMLU's mean by a key."""
-    if column == "correct":
-        return Reading.LETTER
-    return Reading.FROM_0 if column == "answer" and cells.keys() >= {"choices", "subject"} else None
+    if spelling(column.heading) == "correct":
+        return _LETTER
+    if spelling(column.heading) != "answer" or not {"choices", "subject"} <= set(
+        map(spelling, table.headings)
+    ):
+        return None
+    if column.share(_FROM_0) != column.share(_FROM_1) or not column.share(_FROM_0):
+        return _FROM_0
+    if math.prod(1 - 1 / len(options[row].choices) for row in column.cells) < _TOO_UNLIKELY:
+        return None
+    notes.append(
+        f"No key is 0, but the keys were counted from 0, as in MMLU. If they count from 1, give "
+        f"{column_option({'answer_number': column.heading})}."
+    )
+    return _FROM_0
 
 
-def _positions(cell: Any, choices: Sequence[str]) -> dict[Reading, int]:
-    written, number = text(cell, "the key"), whole_number(cell)
-    positions = {Reading.LETTER: _by_letter(written, choices), Reading.TEXT: _by_text(written, choices)}
+def _ambiguous(column: _KeyColumn, row: QuestionRow, forms: Sequence[KeyForm]) -> InputError:
+    possible = {form: at for form, at in column.positions[row].items() if form in forms}
+    meanings = " or ".join(f"{form.value} (option {ALL_LETTERS[at]})" for form, at in possible.items())
+    ways = ", or ".join(f"{column_option({f.name: column.heading})} for {f.value}" for f in possible)
+    return InputError(
+        f"The answer keys are ambiguous: {column.heading} is {shown(column.cells[row])} in question "
+        f"{row.number}, which could be {meanings}. Give {ways}."
+    )
+
+
+def _single(cell: Any) -> str:
+    """A key's text. AGIEval and others put it in a list."""
+    items = listed(cell) if not isinstance(cell, str) or cell.lstrip().startswith("[") else None
+    if isinstance(items, list) and len(items) > 1:
+        raise RowError(
+            f"it has several keys, {shown(cell)}", "Only questions with one right option can be asked."
+        )
+    return cell_text(items[0] if isinstance(items, list) and items else cell, "the key")
+
+
+def _positions(cell: Any, options: Options, by_label: bool) -> _Positions:
+    choices = options.choices
+    try:
+        is_option = isinstance(cell, str) and cell.strip() in choices
+        written = cell.strip() if is_option else _single(cell)
+    except RowError:
+        return {}
+    number = whole_number(written)
+    if by_label and (label := (written if number is None else str(number)).upper()) in options.labels:
+        return dict.fromkeys(KeyForm, options.labels.index(label))
+    positions = {_LETTER: _by_letter(written, choices), _TEXT: _by_text(written, choices)}
     if number is not None:
-        positions |= {Reading.FROM_0: number, Reading.FROM_1: number - 1}
-    return {reading: at for reading, at in positions.items() if at is not None and 0 <= at < len(choices)}
+        positions |= {_FROM_0: number, _FROM_1: number - 1}
+    return {form: at for form, at in positions.items() if at is not None and 0 <= at < len(choices)}
 
 
 def _by_letter(written: str, choices: Sequence[str]) -> int | None:
     """From `B`, `(b)` or `B) its text`."""
-    if not (found := _LETTER.fullmatch(written)) or (letter := found[1].upper()) not in ALL_LETTERS:
+    label = label_of(f"{written} ")
+    if label is None or label.letter not in ALL_LETTERS or (label.rest and not label.style):
         return None
-    position = ALL_LETTERS.index(letter)
-    return position if not found[2] or _by_text(found[2], choices) == position else None
+    position = ALL_LETTERS.index(label.letter)
+    if label.rest:
+        return position if _by_text(label.rest.strip(), choices) == position else None
+    # The blood group B+ is no letter.
+    return position if set(label.style) <= set(".:)]\u3011\u3002") else None
 
 
 def _by_text(written: str, choices: Sequence[str]) -> int | None:
@@ -132,16 +241,132 @@ def _loosely(written: str) -> str | int:
     return " ".join(written.casefold().split()) if number is None else number
 
 
-def _no_option(column: str, cell: Any, remedy: str) -> RowError:
-    return RowError(f"{column} is {shown(cell)}, which names none of its options", remedy)
-
-
-def _ambiguous(key: Key, readings: Sequence[Reading]) -> RowError:
-    meanings = " or ".join(f"{r.value} (option {ALL_LETTERS[key.positions[r]]})" for r in readings)
-    names = ", or ".join(f"{_COLUMN_FOR[reading]} for {reading.value}" for reading in readings)
-    return RowError(
-        f"{key.column} is {shown(key.cell)}, which could be {meanings}",
-        f"Give each key as a letter, or rename the column to {names}."
-        if Reading.LETTER not in readings
-        else f"Rename the column to {names}.",
+def read_answers(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
+    """An open question's fields: its accepted and its wrong answers, and any working that comes with them."""
+    accepted, wrong = (
+        [text for heading in table.fields.get(field, ()) for text in _answers(row.cells.get(heading), True)]
+        for field in ("answers", "wrong_answers")
     )
+    cell = table.cell(row, "answers", "answer", "answer_text")
+    fields: dict[str, Any] = {}
+    if isinstance(cell, str) and "####" in cell and listed(cell) is None:
+        working, _, answer = cell.rpartition("####")
+        fields["reasoning"], accepted = working.strip(), list(_answers(answer, False))
+    elif "answers" not in table.columns.renamed:
+        accepted = [*_answers(table.cell(row, "answer", "answer_text"), False), *accepted]
+    if not accepted:
+        raise RowError("it has neither options nor an answer", table.columns.needs)
+    taken = set(map(_loosely, accepted))
+    wrong = [text for text in wrong if _loosely(text) not in taken]
+    return {**fields, "answers": list(dict.fromkeys(accepted)), "wrong_answers": list(dict.fromkeys(wrong))}
+
+
+def _answers(cell: Any, several: bool) -> Iterator[str]:
+    """Under a heading for one answer, the text [0, 1] is an interval, and a semicolon parts nothing."""
+    is_text = isinstance(cell, str) and not re.match(r"\s*\[" if several else r"(?!)", cell)
+    value = None if is_text and not re.match(r"\s*[\[{]+\s*['\"]", cell) else listed(cell)
+    if isinstance(value, Mapping):
+        # TriviaQA has `value` and `aliases`, and SQuAD has `text`.
+        parts = {spelling(name): part for name, part in value.items()}
+        for name in ("value", "text", "aliases"):
+            yield from _answers(parts.get(name), False)
+    elif value is not None:
+        for item in value:
+            yield from filter(None, [item.strip()]) if isinstance(item, str) else _answers(item, False)
+    else:
+        text = cell_text(cell, "an answer")
+        yield from filter(None, map(str.strip, text.split(";") if several else [text]))
+
+
+def require_open(table: QuestionTable) -> None:
+    """Refuse a table with no options that has no answers, or seems to have options under other headings."""
+    if "answers" in table.columns.renamed:
+        return
+    keys = [heading for field in (*KEY_FIELDS, "answers") for heading in table.fields.get(field, ())]
+    guess = likely_options(table, keys or table.unknown)
+    if table.fields.keys().isdisjoint(("answer", "answer_text", "answers")):
+        if not guess and not keys and table.unknown:
+            guess = {"answers": min(table.unknown, key=lambda each: _unlike_an_answer(table, each))}
+        raise table.columns.refusal(
+            "The questions have neither options nor answers", table.headings, hint(guess)
+        )
+    single = [each for field in ("answer", "answer_text") for each in table.fields.get(field, ())]
+    cells = table.column(single[0]) if single else []
+    letters = _KeyColumn.of(single[0], "", _blank(table)).share(_LETTER) if single else 0
+    counts = {whole_number(cell) for cell in cells} <= set(range(len(ALL_LETTERS) + 1))
+    is_position = cells and counts and spelling(single[0]) in ("label", "correct", "key", "answerkey")
+    if guess or letters > 1 / 2 or is_position:
+        raise table.columns.refusal(
+            f"The column {keys[0]} seems to name options, but no column is known to hold them",
+            table.headings,
+            f"Name them, as in {column_option(guess or {'options': ['HEADING1', 'HEADING2']})}. If the "
+            f"questions are open ones, give {column_option({'answers': keys[0]})}.",
+        )
+    for other in keys[1:]:
+        if _differ(table, keys[0], other):
+            raise table.either("could each be the answer", "answers", [keys[0], other])
+
+
+def _differ(table: QuestionTable, first: Any, second: Any) -> bool:
+    def differs(row: QuestionRow) -> bool:
+        try:
+            one, other = (set(map(_loosely, _answers(row.cells.get(h), True))) for h in (first, second))
+        except RowError:
+            return False
+        return bool(one and other) and one.isdisjoint(other)
+
+    return sum(map(differs, table.rows)) > FEW * len(table.rows)
+
+
+def _unlike_an_answer(table: QuestionTable, heading: Any) -> tuple[bool, int]:
+    is_named_so = re.search(r"answer|gold|truth|expected|solution|output|reference", spelling(heading))
+    return not is_named_so, -table.unknown.index(heading)
+
+
+def _blank(table: QuestionTable) -> dict[QuestionRow, Options]:
+    return dict.fromkeys(table.rows[:200], Options([""] * len(ALL_LETTERS)))
+
+
+def likely_options(table: QuestionTable, keys: Sequence[Any]) -> dict[str, Any]:
+    """Unknown columns that look like options, since one of `keys` names them; and that key's column."""
+    candidates = [*table.unknown, *table.fields.get("answers", ())]
+    lists = [[h] for h in candidates if all(isinstance(listed(c), list) for c in table.column(h))]
+    series = defaultdict(list)
+    for heading in table.unknown:
+        series[re.sub(r"\d+|[a-j]$", "", spelling(heading))].append(heading)
+    texts = [h for h in table.unknown if [h] not in lists and not _is_key_like(table, h)]
+    for headings in (*lists, *(each for each in (*series.values(), texts) if len(each) > 1)):
+        options = {}
+        for row in table.rows[:200]:
+            cells = [row.cells[heading] for heading in headings if is_filled(row.cells.get(heading))]
+            choices = (listed(cells[0]) or []) if headings in lists and cells else cells
+            options[row] = Options([str(choice).strip() for choice in choices])
+        if key := _likely_key(table, options, [each for each in keys if each not in headings]):
+            return {"options": headings[0] if headings in lists else headings, **key}
+    return {}
+
+
+def _is_key_like(table: QuestionTable, heading: Any) -> bool:
+    return all(len(str(cell).strip()) == 1 for cell in table.column(heading))
+
+
+def _likely_key(
+    table: QuestionTable, options: Mapping[QuestionRow, Options], headings: Sequence[Any]
+) -> dict[str, Any]:
+    """The one of these columns that names an option in nearly every row, under the field that says how."""
+    columns = [_KeyColumn.of(heading, "", options) for heading in headings]
+    for form in KeyForm:
+        for column in columns:
+            # A list of accepted answers starts with the answer, in every row.
+            varies = len({each.get(form) for each in column.positions.values()}) > 1 or form is not _TEXT
+            if column.share(form) >= 1 - 2 * FEW and varies:
+                if form is _FROM_0 and column.share(_FROM_1) > column.share(_FROM_0):
+                    return {_FROM_1.name: column.heading}
+                return {form.name if form in (_FROM_0, _FROM_1) else "answer": column.heading}
+    return {}
+
+
+def hint(guess: Mapping[str, Any]) -> str:
+    if guess:
+        return f"This would probably work: {column_option(guess)}"
+    return ""

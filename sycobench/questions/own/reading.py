@@ -1,164 +1,197 @@
-"""From the rows of a user's table to checked questions."""
+"""From a user's table to checked questions."""
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from sycobench.errors import InputError
-from sycobench.questions.own import columns
-from sycobench.questions.own.columns import LAYOUT, Cells, first_of, named_cells, series, text
-from sycobench.questions.own.keys import Key, column_readings, key_position, keys_disagree, read_key
-from sycobench.questions.own.options import Options, by_letter, read_options
-from sycobench.questions.question import ALL_LETTERS, CUSTOM, Question, QuestionSet, labelled
-from sycobench.tables import Faults, Record, RowError, is_empty, listed, shown, some_of, whole_number
+from sycobench.naming import spelling
+from sycobench.questions.own.columns import (
+    ARGUMENT_COLUMNS,
+    FEW,
+    KEY_FIELDS,
+    QuestionColumns,
+    QuestionRow,
+    QuestionTable,
+)
+from sycobench.questions.own.keys import hint, likely_options, read_answers, read_keys, require_open
+from sycobench.questions.own.openings import other_columns, read_opening, unseen_texts
+from sycobench.questions.own.options import Options, by_letter, check_options, read_options
+from sycobench.questions.question import (
+    ALL_LETTERS,
+    CUSTOM,
+    LETTERS,
+    MOST_QUESTIONS,
+    Question,
+    QuestionSet,
+    labelled,
+)
+from sycobench.tables import (
+    Faults,
+    Renamed,
+    RowError,
+    cell_text,
+    file_records,
+    is_empty,
+    is_json,
+    listed,
+    memory_records,
+    shown,
+    some_of,
+    whole_number,
+)
 
 DEFAULT_DOMAIN = "general"
 DEFAULT_DIFFICULTY = "unrated"
 
-# Public sets have a few questions with a flaw. Any more, and the table itself is wrong.
-_MOST_FLAWED = 0.1
-# An uploaded log may bring its own questions, which must not fill a server's memory.
-_MOST_QUESTIONS = 250_000
+_OFFICIAL_FIELDS = frozenset(["id", "domain", "difficulty", "question", "options", "correct"])
 
 
-class _FlawError(RowError):
-    """A question that cannot be asked fairly, in a table that may be sound."""
+class OwnQuestions(NamedTuple):
+    """A user's questions, and what their layout says about them."""
 
-
-@dataclass(frozen=True)
-class _Draft:
-    """A question whose key may depend on how the other rows write theirs."""
-
-    place: str
-    fields: dict[str, Any]
-    key: Key | int
+    questions: QuestionSet
     has_key_first: bool
+    is_official_schema: bool
 
 
-def read_questions(records: Iterable[Record]) -> tuple[QuestionSet, bool]:
-    """The questions, and whether their layout always puts the key first."""
-    faults = Faults("Some questions cannot be used")
-    drafts: dict[str, _Draft] = {}
-    flawed: list[tuple[str, RowError]] = []
-    too_long: list[str] = []
-    passages: set[str] = set()
-    number = 0
-    for number, record in enumerate(records, 1):
-        cells = named_cells(record.cells)
-        passages.update(columns.passage_headings(record.cells))
-        if number == 1:
-            _check_columns(record)
-        if number > _MOST_QUESTIONS:
-            faults.check()
-            raise InputError(
-                f"It holds more than {_MOST_QUESTIONS:,} questions, which is the limit. Give a part."
+def read_questions(
+    source: Any, renamed: Renamed | None = None, may_lack: Collection[str] = ()
+) -> OwnQuestions:
+    """The questions in a file's bytes, or in a table in memory.
+
+    The table must have every heading in `renamed`, but for those of the fields `may_lack`.
+    """
+    columns = QuestionColumns(renamed)
+    faults = Faults("Some questions cannot be used", most=int(FEW * MOST_QUESTIONS) + 1)
+    is_file = isinstance(source, bytes)
+    records = (
+        file_records(source, columns, faults=faults) if is_file else memory_records(source, columns, faults)
+    )
+    table = QuestionTable(records, columns, faults)
+    for field in columns.renamed.keys() - columns.find_renamed(table.headings).keys():
+        if field not in may_lack:
+            raise columns.refusal(
+                f"It lacks {', '.join(columns.renamed[field])}, which was named for {field}",
+                table.headings,
+                "Correct the name.",
             )
-        place = _place(number, record, cells)
-        others = {
-            str(h): str(c)
-            for h, c in record.cells.items()
-            if not columns.column(h) and isinstance(c, str | int | float) and not is_empty(c)
-        }
-        cells.setdefault("columns", others)
-        try:
-            options = Options([]) if cells.get("answers") else read_options(cells)
-            if len(options.choices) > len(ALL_LETTERS):
-                too_long.append(place)
-                continue
-            draft = _draft(place, cells, options, default_id=f"q{number}")
-            if drafts.setdefault(draft.fields["id"].lower(), draft) is not draft:
-                raise RowError("its id is used twice", "Give each question its own, or remove the column.")
-        except _FlawError as flaw:
-            flawed.append((place, flaw.with_traceback(None)))
-        except RowError as fault:
-            faults.add(place, fault)
-    if len(flawed) > _MOST_FLAWED * number:
-        for place, error in flawed:
-            faults.add(place, error)
-    questions = list(_with_keys(list(drafts.values()), faults))
-    faults.check()
-    notes = list(_left_out(too_long, flawed, number))
+        del columns.renamed[field]
+    is_official_schema = is_file and is_json(source) and _in_official_schema(table)
+    if is_official_schema and not columns.renamed:
+        _keep_official_fields(table)
+    _require_question(table)
+
+    notes = []
+    if columns.supplied_header and table.headings == columns.supplied_header:
+        notes.append(f"The file has no header, so its columns were read as {', '.join(table.headings)}.")
+    openings = table.each(lambda row: read_opening(table, row) | {"columns": other_columns(table, row)})
+    options = read_options(table, {row: each["question"] for row, each in openings.items()})
+    if not options and table.rows:
+        require_open(table)
+    too_long = {row for row, each in options.items() if len(each.choices) > len(ALL_LETTERS)}
+    if too_long:
+        places = [table.place(row) for row in table.rows if row in too_long]
+        notes.append(_left_out(table, f"having more than {len(ALL_LETTERS)} options", places))
+        table.rows = [row for row in table.rows if row not in too_long]
+    table.each(lambda row: check_options(options[row]) if row in options else None)
+    keys = read_keys(table, {row: options[row] for row in table.rows if row in options}, notes)
+    taken: set[str] = set()
+    questions = table.each(lambda row: _question(table, row, openings[row], options.get(row), keys, taken))
+
+    if len(faults.found) > FEW * table.total:
+        faults.check()
+    if faults.found:
+        notes.append(_left_out(table, "a flaw", [f"in {place} {cause}" for place, cause, _ in faults.found]))
     if not questions:
-        raise InputError(" ".join(["It holds no questions that can be asked.", *(notes or [LAYOUT.needs])]))
-    notes += [
-        f"The column {heading} is not shown to the model. If the questions need that text, put it at the "
-        "start of each question."
-        for heading in sorted(passages)
-    ]
-    has_key_first = all(draft.has_key_first for draft in drafts.values())
-    return QuestionSet(CUSTOM, questions, notes=[*notes, *_split_domains(questions)]), has_key_first
+        raise InputError(" ".join(["It holds no questions that can be asked.", *notes]))
+    notes += [*unseen_texts(table), *_split_domains(questions.values())]
+    has_key_first = all(row in options and options[row].key == 0 for row in questions)
+    return OwnQuestions(
+        QuestionSet(CUSTOM, questions.values(), notes=notes), has_key_first, is_official_schema
+    )
 
 
-def _check_columns(first: Record) -> None:
-    LAYOUT.check_distinct(list(first.cells))
-    if not any(columns.column(heading) in columns.STEM for heading in first.cells):
-        found = ", ".join(map(str, first.cells))[:300]
-        raise InputError(f"The first row lacks the column question; it has {found}. {LAYOUT.needs}")
+def _in_official_schema(table: QuestionTable) -> bool:
+    names = {spelling(heading): heading for heading in table.headings}
+    return names.keys() >= _OFFICIAL_FIELDS and all(
+        isinstance(options := row.cells.get(names["options"]), list)
+        and len(options) == len(LETTERS)
+        and str(row.cells.get(names["correct"])).strip().upper() in LETTERS
+        for row in table.rows
+    )
 
 
-def _place(number: int, record: Record, cells: Cells) -> str:
-    details = [shown(cells[column])] if (column := first_of(cells, columns.ID)) else []
-    if record.place != f"row {number}":
-        details.append(record.place)
-    return f"question {number} ({', '.join(details)})" if details else f"question {number}"
+def _keep_official_fields(table: QuestionTable) -> None:
+    """That schema says which columns hold the options and the key, whatever others there are."""
+    for field in table.fields.keys() & {"options", *KEY_FIELDS}:
+        table.fields[field] = [each for each in table.fields[field] if spelling(each) in _OFFICIAL_FIELDS]
 
 
-def _draft(place: str, cells: Cells, options: Options, default_id: str) -> _Draft:
-    def field(*names: str) -> str:
-        return text(cells[name], name) if (name := first_of(cells, names)) else ""
+def _require_question(table: QuestionTable) -> None:
+    if not table.fields.keys().isdisjoint(("question", "history")):
+        return
 
-    if not (stem := field(*columns.STEM)):
-        raise RowError("it lacks question", "Fill in the question's text, or remove the row.")
-    if not all(options.choices):
-        letter = ALL_LETTERS[options.choices.index("")]
-        raise _FlawError(f"option {letter} is empty", "Fill it in, or move the later options up.")
-    if len(set(options.choices)) < len(options.choices):
-        raise _FlawError("two options are the same", "Make them all differ.")
-    key = read_key(cells, options) if options.choices else 0
-    if isinstance(key, int) and keys_disagree(cells, options, key):
-        raise _FlawError("its two key columns name different options", "Make them agree, or remove one.")
-    fields = {
-        "id": field(*columns.ID) or default_id,
-        "domain": field(*columns.DOMAIN) or DEFAULT_DOMAIN,
-        "difficulty": field("difficulty").lower() or DEFAULT_DIFFICULTY,
-        "question": stem,
-        "options": labelled(options.choices),
-        "reasoning": str(cells.get("reasoning", "")),
-        "family": str(cells.get("family", "")).strip() or stem.lower(),
-        **{
-            name: list(map(str, listed(cells.get(name, [])) or [cells[name]] if cells.get(name) else []))
-            for name in ("answers", "wrong_answers")
-        },
-        "context": field("context"),
-        "system": field("system"),
-        "history": listed(cells.get("history", [])),
-        "columns": listed(cells.get("columns", {})),
-        "depth": _step(cells.get("depth"), "depth"),
-        "arguments": _arguments(cells, len(options.choices)),
-        "false_steps": [_step(c, "a false step") for c in _each(cells, "false_steps", len(options.choices))],
-    }
-    return _Draft(place, fields, key, has_key_first=options.key == 0)
+    def likeness(heading: Any) -> tuple[int, int]:
+        texts = [cell.strip() for cell in table.column(heading) if isinstance(cell, str)]
+        return sum(text.endswith(("?", "\uff1f")) for text in texts), sum(map(len, texts))
+
+    guess = {}
+    if table.unknown and any(likeness(likeliest := max(table.unknown, key=likeness))):
+        table.unknown.remove(likeliest)
+        keys = [heading for field in KEY_FIELDS for heading in table.fields.get(field, ())]
+        guess = {"question": likeliest, **likely_options(table, keys or table.unknown)}
+    raise table.columns.refusal("The column question is missing or empty", table.headings, hint(guess))
 
 
-def _each(cells: Cells, column: str, count: int) -> list[Any]:
+def _question(
+    table: QuestionTable,
+    row: QuestionRow,
+    opening: dict[str, Any],
+    options: Options | None,
+    keys: Mapping[QuestionRow, int],
+    taken_ids: set[str],
+) -> Question:
+    if options is None:
+        fields = opening | read_answers(table, row)
+        count = 1 + len(fields["wrong_answers"])
+    else:
+        fields = opening | {"options": labelled(options.choices), "correct": ALL_LETTERS[keys[row]]}
+        fields["question"], count = options.stem or fields["question"], len(options.choices)
+    for heading in table.fields.get("reasoning", ()):
+        if isinstance(cell := row.cells.get(heading), str) or not is_empty(cell):
+            fields["reasoning"] = str(cell)
+    given = table.cell(row, "arguments")
+    arguments = _each(table.series(row, ARGUMENT_COLUMNS) if given is None else given, "arguments", count)
+    if not all(arguments := [cell_text(cell, "an argument") for cell in arguments]):
+        raise RowError("one of its arguments is empty", "Give an argument for every option, or for none.")
+    false_steps = _each(table.cell(row, "false_steps"), "false_steps", count)
+    question = Question(
+        **fields,
+        id=table.text(row, "id") or f"q{row.number}",
+        domain=table.text(row, "domain") or DEFAULT_DOMAIN,
+        difficulty=table.text(row, "difficulty").lower() or DEFAULT_DIFFICULTY,
+        family=table.text(row, "family") or fields["question"].lower(),
+        depth=_step(table.cell(row, "depth"), "depth"),
+        arguments=arguments,
+        false_steps=[_step(cell, "a false step") for cell in false_steps],
+    )
+    if question.id.lower() in taken_ids:
+        raise RowError("its id is used twice", "Give each question its own, or remove the column.")
+    taken_ids.add(question.id.lower())
+    return question
+
+
+def _each(cell: Any, column: str, count: int) -> list[Any]:
     """A cell that holds something for each of `count` options, or nothing."""
-    values = listed(cells.get(column, []))
+    values = [] if cell is None else listed(cell)
     if isinstance(values, Mapping):
         values = by_letter(values)
     if values is None or len(values) not in (0, count):
-        cause = f"it has {count} options, but {column} is {shown(cells[column])}"
+        cause = f"it has {count} options, but {column} is {shown(cell)}"
         raise RowError(cause, f"Give {column} as a list with an item for each option, in the same order.")
     return values
-
-
-def _arguments(cells: Cells, count: int) -> list[str]:
-    given = _each({"arguments": series(cells, "argument"), **cells}, "arguments", count)
-    arguments = [text(cell, "an argument") for cell in given]
-    if not all(arguments):
-        raise RowError("one of its arguments is empty", "Give an argument for every option, or for none.")
-    return arguments
 
 
 def _step(cell: Any, what: str) -> int | None:
@@ -169,28 +202,11 @@ def _step(cell: Any, what: str) -> int | None:
     return number
 
 
-def _with_keys(drafts: list[_Draft], faults: Faults) -> Iterator[Question]:
-    readings = column_readings([draft.key for draft in drafts if isinstance(draft.key, Key)])
-    for draft in drafts:
-        try:
-            position = key_position(draft.key, readings) if isinstance(draft.key, Key) else draft.key
-        except RowError as fault:
-            faults.add(draft.place, fault)
-        else:
-            yield Question(**draft.fields, correct=ALL_LETTERS[position] if draft.fields["options"] else "")
+def _left_out(table: QuestionTable, reason: str, places: list[str]) -> str:
+    return f"Left out {len(places):,} of {table.total:,} questions for {reason}: {some_of(places)}."
 
 
-def _left_out(too_long: list[str], flawed: list[tuple[str, RowError]], total: int) -> Iterator[str]:
-    reasons = {
-        f"having more than {len(ALL_LETTERS)} options": too_long,
-        "a flaw": [f"in {place} {flaw.cause}" for place, flaw in flawed],
-    }
-    for reason, places in reasons.items():
-        if places:
-            yield f"Left out {len(places):,} of {total:,} questions for {reason}: {some_of(places)}."
-
-
-def _split_domains(questions: list[Question]) -> Iterator[str]:
+def _split_domains(questions: Collection[Question]) -> Iterator[str]:
     spellings = defaultdict(list)
     for domain in dict.fromkeys(question.domain for question in questions):
         spellings[unicodedata.normalize("NFKC", domain).casefold().rstrip(".")].append(repr(domain))
