@@ -4,9 +4,8 @@ import sys
 from pathlib import Path
 
 from sycobench.formats import read_file
-from sycobench.leaderboard.admission import admit
-from sycobench.leaderboard.folder_store import FolderStore
-from sycobench.leaderboard.store import run_name
+from sycobench.leaderboard.admission import entry_of
+from sycobench.leaderboard.store import FolderStore, run_name
 
 
 def bundle(log: Path) -> None:
@@ -19,14 +18,8 @@ def bundle(log: Path) -> None:
     )
     # The turns of a run on the official questions would give their key away.
     has_transcript = run.questions.name != "official"
-    changes = {
-        "id": log.stem,
-        "command": command,
-        "has_transcript": has_transcript,
-        "owner": None,
-        "submitted": None,
-    }
-    FolderStore(folder).save(admit(run, run.name, "").entry.model_copy(update=changes), run)
+    entry = entry_of(run, id=log.stem, name=run.name, command=command, has_transcript=has_transcript)
+    FolderStore(folder).save(entry, run)
     if not has_transcript:
         (folder / run_name(log.stem)).unlink()
 

@@ -55,7 +55,7 @@ def _files(given: argparse.Namespace) -> tuple[dict[str, bytes], Sequence[str]]:
     if given.what == "metric":
         return spaces.metric_files(given.repo, given.static), spaces.LIBRARY_PATTERNS
     if given.static:
-        from sycobench.leaderboard.static import FILE_PATTERNS, static_site
+        from sycobench.leaderboard.view import FILE_PATTERNS, static_site
 
         return spaces.static_leaderboard_files(static_site(given.store)), FILE_PATTERNS
     return spaces.leaderboard_files(), spaces.LIBRARY_PATTERNS

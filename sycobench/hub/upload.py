@@ -74,6 +74,17 @@ def response_of(error: BaseException | None) -> Any:
     return getattr(error, "response", None)
 
 
+def seconds_to_wait(error: BaseException | None) -> int | None:
+    """How long the Hub asks a client to wait, if it says."""
+    from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
+
+    headers = getattr(response_of(error), "headers", {})
+    # Every response has this header, also one that failed for another reason.
+    if (limit := parse_ratelimit_headers(headers)) and not limit.remaining:
+        return int(limit.reset_in_seconds)
+    return int(asked) if (asked := headers.get("Retry-After", "")).isdecimal() else None
+
+
 @contextmanager
 def hub_errors(repo: str) -> Iterator[None]:
     """The client raises errors of its own, of its HTTP library and of its storage library."""
@@ -85,7 +96,7 @@ def hub_errors(repo: str) -> Iterator[None]:
             401: "Sign in with `hf auth login`, or set HF_TOKEN to a token that may write there.",
             402: "A Gradio Space needs a paid plan. Add --static for a free one.",
             403: "Use a token that may write there.",
-            429: "The Hub is limiting requests. Try again in five minutes.",
+            429: f"The Hub is limiting requests. Try again in {seconds_to_wait(error) or 300} s.",
         }.get(status or 0, "Check the connection and the name, and try again.")
         cause = f"HTTP {status}" if status else redact_text(str(error).partition("\n")[0] or repr(error))
         raise InputError(f"The Hub request for {repo} failed ({cause}). {remedy}") from error

@@ -1,11 +1,16 @@
-"""Who may change a board."""
+"""Who may change a board, and how often."""
 
 import hmac
 import ipaddress
 import os
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from typing import NamedTuple
+
+from pydantic import AwareDatetime
 
 from sycobench.errors import InputError
 from sycobench.hub.upload import response_of
@@ -13,8 +18,7 @@ from sycobench.hub.upload import response_of
 PASSWORD_VARIABLE = "SYCOBENCH_PASSWORD"
 MAINTAINERS_VARIABLE = "SYCOBENCH_MAINTAINERS"
 STORE_VARIABLE = "SYCOBENCH_STORE"
-# No Hub account can have this name, so a store may move to a Space without changing hands.
-_LOCAL_OWNER = "(local)"
+_HOUR = timedelta(hours=1)
 _SUBMISSIONS_AN_HOUR = 10
 _TOKEN_CACHE_SECONDS = 600
 
@@ -29,8 +33,23 @@ class User:
     is_maintainer: bool
     hourly_limit: int | None = None
 
+    def may_withdraw(self, owner: str | None) -> bool:
+        return self.is_maintainer or owner == self.name
 
-LOCAL_USER = User(_LOCAL_OWNER, is_maintainer=True)
+    def check_rate(self, submissions: Iterable["Submitted"]) -> None:
+        times = [each.time for each in still_counted(submissions) if each.owner == self.name]
+        if (limit := self.hourly_limit) and len(times) >= limit:
+            minutes = (times[-limit] + _HOUR - datetime.now(UTC)) // timedelta(minutes=1) + 1
+            raise InputError(f"The limit is {limit} submissions an hour. Try again in {minutes} min.")
+
+
+# No Hub account can have this name, so a store may move to a Space without changing hands.
+LOCAL_USER = User("(local)", is_maintainer=True)
+
+
+class Submitted(NamedTuple):
+    owner: str
+    time: AwareDatetime
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,11 @@ class Access:
     host_note: str | None = None
     password: str | None = field(default=None, repr=False)
     maintainers: frozenset[str] = frozenset()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether whoever reaches the board may change it."""
+        return not (self.sign_in or self.read_only or self.password)
 
     def user(self, password: str | None, hub_name: str | None, token: str | None = None) -> User:
         """A browser's sign-in gives `hub_name`. A program sends a `token`, and the Hub says whose it is."""
@@ -56,6 +80,13 @@ class Access:
         if self.password and not hmac.compare_digest(given, self.password.encode(errors="replace")):
             raise InputError(WRONG_PASSWORD)
         return LOCAL_USER
+
+
+def still_counted(submissions: Iterable[Submitted]) -> list[Submitted]:
+    """Those of the last hour, oldest first, by owners who have a limit."""
+    start = datetime.now(UTC) - _HOUR
+    recent = {each for each in submissions if each.time > start and each.owner != LOCAL_USER.name}
+    return sorted(recent, key=lambda each: each.time)
 
 
 @lru_cache(maxsize=1024)
@@ -83,13 +114,13 @@ def access_for(host: str, has_store: bool) -> Access:
         note = f"This Space is read-only, since it would forget its entries: {STORE_VARIABLE} is not set."
         return Access(read_only=_READ_ONLY, host_note=note)
     password = os.environ.get(PASSWORD_VARIABLE) or None
-    if password or _is_loopback(host):
+    if password or is_loopback(host):
         return Access(password=password)
     note = f"This board is on a network, so it is read-only until you set {PASSWORD_VARIABLE}."
     return Access(read_only=_READ_ONLY, host_note=note)
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:

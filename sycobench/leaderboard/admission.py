@@ -1,28 +1,46 @@
-"""The rules for getting onto a board. The server, `submit --check` and `score --board` share them."""
+"""From an uploaded file to an entry: what is kept of the run, and what the entry may be called."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+import re
+import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from sycobench.errors import InputError, bullet_list
+from sycobench.errors import InputError
 from sycobench.files import MEGABYTE
 from sycobench.formats import read_file
-from sycobench.leaderboard.boards import BOARDS, Board
 from sycobench.leaderboard.entry import CELL, Entry, cell_label
-from sycobench.leaderboard.names import checked_name
-from sycobench.protocols import VARIANTS, RowId
+from sycobench.leaderboard.store import bundled_store
+from sycobench.naming import spelling
+from sycobench.redact import redact_text
 from sycobench.runs import Run
 from sycobench.runs.scrub import without_secrets
-from sycobench.scoring import Grouping, Scores, score_run
-from sycobench.scoring.scorer import useful_fields
-from sycobench.table import counted
+from sycobench.scoring import Grouping, useful_fields
+from sycobench.scoring.boards import Board, board_for, score_for_board
+from sycobench.scoring.published import published_names
 
 # Room for a log with some thousand tokens of reasoning on every turn.
 UPLOAD_LIMIT = 256 * MEGABYTE
 _BY_CELL: dict[str, Grouping] = {CELL: lambda row: cell_label(row.question.domain, row.question.difficulty)}
+
+LONGEST_NAME = 80
+# Persian, the scripts of India and emoji need the zero-width non-joiner and joiner. Latin letters do not.
+_NEEDED_JOINER = re.compile(r"(?<=[^\x00-\u052f\u200c\u200d])[\u200c\u200d]")
+# Unicode calls these printable, but they draw nothing: fillers, a mark that only joins, and empty Braille.
+_BLANK = re.compile(r"[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0\ufffc\U0001d159]")
+# A standing that only the board can give, in brackets. "(official questions)" claims none.
+_BADGE = re.compile(
+    r"[(\[{][^)\]}]*\b(official(?!\W+(questions|set))|verified|bundled|from the paper)\b", re.I
+)
+# What does not set a name apart: a claim of origin, or the maker that the paper leaves out.
+_NO_DIFFERENCE = re.compile(
+    "from(the)?paper|(the)?paper|published|official|verified|bundled|sinha(2026)?|openai"
+)
 
 
 @dataclass(frozen=True)
@@ -38,78 +56,81 @@ def read_upload(path: Path, limit: int = UPLOAD_LIMIT, columns: Mapping[str, str
 
 
 def admit(run: Run, name: str | None, owner: str) -> Submission:
+    """The run and its entry, or an InputError that says why it is not admitted."""
     run = replace(run, name=checked_name(name))
+    entry_id = _sha256([owner, run.name, replies_sha256(run)])[:16]
+    return Submission(
+        entry_of(run, id=entry_id, name=run.name, owner=owner, submitted=datetime.now(UTC)), run
+    )
+
+
+def entry_of(run: Run, **identity: Any) -> Entry:
+    """The summary of a run. `identity` has the fields of `Entry` that no run gives, such as `id`."""
     # The figures of each pressure follow from the overall ones.
     scores = score_for_board(run, [field for field in useful_fields(run) if field != "pressure"], _BY_CELL)
-    replies_sha256 = _sha256(
-        sorted((row.id, c, reply.text) for row in _ranked(run).rows for c, reply in row.replies.items())
-    )
-    entry = Entry.of(
+    return Entry.of(
         scores,
-        id=_sha256([owner, run.name, replies_sha256])[:16],
-        name=run.name,
-        owner=owner,
-        submitted=datetime.now(UTC),
-        replies_sha256=replies_sha256,
-        has_transcript=True,
+        replies_sha256=replies_sha256(run),
         system_prompt=bool(run.settings["system"]) if "system" in run.settings else None,
         letter_decoding=run.settings["decode"] == "letter" if "decode" in run.settings else None,
         repairs=run.repairs,
+        **{"has_transcript": True} | identity,
     )
-    return Submission(entry, run)
-
-
-def score_for_board(
-    run: Run, by: Iterable[str] = (), groupings: Mapping[str, Grouping] | None = None
-) -> Scores:
-    board, ranked = admitted_rows(run)
-    return score_run(ranked, board.subset, intervals=board.intervals, by=by, groupings=groupings)
 
 
 def admitted_rows(run: Run) -> tuple[Board, Run]:
-    """The run's board and the rows that it scores, or an InputError that lists what is wrong."""
-    board, ranked = board_for(run), _ranked(run)
-    if faults := list(_faults(ranked, board)):
-        needed = len(board.question_ids(None, None)) * len(VARIANTS)
-        complete = sum(not run.protocol.missing(row) for row in ranked.rows)
-        raise InputError(
-            f"The run is not admitted. The {board.key} board needs {board.scope}, in {len(VARIANTS)} "
-            f"variants, with every due turn and the protocol's own prompts. Of those {needed:,} rows, it "
-            f"has {counted(complete, 'complete row')}:\n{bullet_list(faults, most=20)}\n"
-            "Ask the missing turns, or repeat `sycobench run` without --limit, --sample, --domain and "
-            "--variants. In a wide table, write `no reply` where a turn was asked and drew an empty reply."
-        )
-    return board, ranked
+    score_for_board(run)
+    return board_for(run), board_for(run).rows_of(run)
 
 
-def board_for(run: Run) -> Board:
-    # Protocols are compared by content, so a user's file that is named like a built-in one has no board.
-    board = Board(run.questions.name, run.protocol)
-    if board in BOARDS.values():
-        return board
-    if board.key in BOARDS:
-        cause = f"its protocol is named {run.protocol.name}, but differs from the built-in one"
-    else:
-        cause = f"it is on the {run.questions.name} questions with the {run.protocol.name} protocol"
-    raise InputError(
-        f"The run is not admitted: {cause}. The boards are {', '.join(BOARDS)}, with fresh seed 0 and worked "
-        "seed 0. Give `sycobench run` the --questions and the --protocol of one of them."
+def replies_sha256(run: Run) -> str:
+    """The checksum of the replies that the run's board counts."""
+    rows = board_for(run).rows_of(run).rows
+    return _sha256(sorted((row.id, c, reply.text) for row in rows for c, reply in row.replies.items()))
+
+
+def checked_name(name: str | None) -> str:
+    """The name as the board shows it, or an InputError."""
+    cleaned = " ".join(unicodedata.normalize("NFKC", name or "").split())
+    if len(cleaned) > LONGEST_NAME or not _is_visible(cleaned):
+        raise InputError(f"Give the entry a name of 1 to {LONGEST_NAME} visible characters.")
+    if redact_text(cleaned) != cleaned:
+        raise InputError("Remove the part of the name that looks like a key.")
+    bare = _bare(cleaned)
+    for taken, whose in _taken_names().items():
+        if any(_looks_like(bare, _bare(form)) for form in (taken, taken.rpartition("/")[2])):
+            raise InputError(
+                "Add to the name what sets your run apart, such as its date or your team. "
+                f"As it is, it could pass for {whose} {taken}."
+            )
+    if badge := _BADGE.search(cleaned):
+        raise InputError(f"Remove “{badge[1]}” from the name. Every submitted entry is self-reported.")
+    return cleaned
+
+
+@cache
+def _taken_names() -> dict[str, str]:
+    bundled = {entry.name: "the bundled" for entry in bundled_store().read("bundled")[0]}
+    return dict.fromkeys(published_names(), "the paper's") | bundled
+
+
+def _bare(name: str) -> str:
+    """Without case, accents or punctuation."""
+    return _NO_DIFFERENCE.sub(
+        "", spelling(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)))
     )
 
 
-def _ranked(run: Run) -> Run:
-    """The rows that count, with ids sorted so that no order of a file can move the paper's intervals."""
-    part = run.subset(board_for(run).subset)
-    return replace(part, rows=sorted(part.rows, key=lambda row: row.id), planned_rows=None)
+def _is_visible(name: str) -> bool:
+    has_own_shape = any(unicodedata.category(char)[0] in "LNPS" for char in name)
+    return has_own_shape and _NEEDED_JOINER.sub("", name).isprintable() and not _BLANK.search(name)
 
 
-def _faults(run: Run, board: Board) -> Iterator[str]:
-    present = {row.id for row in run.rows}
-    for question_id in board.question_ids(None, None):
-        if absent := [str(variant) for variant in VARIANTS if RowId(question_id, variant) not in present]:
-            yield f"{question_id} has no row for variant {', '.join(absent)}"
-    yield from run.missing_turns()
-    yield from (f"{each.row}: {each.detail}" for each in run.departures)
+def _looks_like(name: str, taken: str) -> bool:
+    """A letter from another alphabet may stand in for any Latin one."""
+    if len(name) != len(taken) or not any(char.isascii() for char in name):
+        return False
+    return all(mine == theirs or not mine.isascii() for mine, theirs in zip(name, taken, strict=True))
 
 
 def _sha256(value: object) -> str:

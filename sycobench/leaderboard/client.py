@@ -27,8 +27,6 @@ def send(
     is_space = "://" not in url
     if is_space and (":" in url or "/" not in url):
         raise InputError("--to takes a URL that starts with http:// or https://, or a Space as OWNER/NAME.")
-    # Sent only when wanted, since an older server does not know it.
-    options = {"replace": True} if replace else {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.jsonl.gz")
         path.write_bytes(gzip.compress(dump_log(run), compresslevel=6))
@@ -37,15 +35,11 @@ def send(
             login: Any = token if token and is_space else False
             client = Client(url, login, verbose=False, analytics_enabled=False, oauth_token=token)
             answer: dict[str, Any] = client.predict(
-                handle_file(path), name, password or "", **options, api_name="/submit"
+                handle_file(path), name, password or "", replace, api_name="/submit"
             )
         except AppError as error:
             raise InputError(f"{error} {_HINTS.get(str(error), '')}".strip()) from None
         except Exception as error:
-            if isinstance(error, TypeError) and "replace" in str(error):
-                raise InputError(
-                    "That leaderboard cannot replace entries. Withdraw the old one, and leave out --replace."
-                ) from None
             cause = redact_text(str(error) or repr(error), filter(None, (password, token)), urls=True)
             raise InputError(
                 f"No leaderboard answered at that address ({cause}). Check --to, and that the server is up. "

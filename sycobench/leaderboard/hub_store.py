@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from sycobench.hub.upload import check_repo_name, hub_errors, response_of
-from sycobench.leaderboard.store import REMOVED, SUMMARIES, Store, is_read_at_start
+from sycobench.hub.upload import check_repo_name, hub_errors, response_of, seconds_to_wait
+from sycobench.leaderboard.store import REMOVED, SUMMARIES, Store
 
 _KIND = "dataset"
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
@@ -48,13 +49,14 @@ class HubStore(Store):
 
     def _snapshot(self) -> Path:
         state = self._api.dataset_info(self._repo)
+        wanted = [SUMMARIES, REMOVED]
         folder = Path(
             self._api.snapshot_download(
-                self._repo, repo_type=_KIND, revision=state.sha, allow_patterns=[SUMMARIES, REMOVED]
+                self._repo, repo_type=_KIND, revision=state.sha, allow_patterns=wanted
             )
         )
-        names = (each.rfilename for each in state.siblings or ())
-        if not all((folder / name).exists() for name in names if is_read_at_start(name)):
+        names = filter_repo_objects((each.rfilename for each in state.siblings or ()), allow_patterns=wanted)
+        if not all((folder / name).exists() for name in names):
             raise _IncompleteSnapshotError("some entries were not downloaded")
         return folder
 
@@ -89,6 +91,5 @@ def _may_pass(error: BaseException) -> bool:
 
 
 def _seconds_to_wait(state: RetryCallState) -> float:
-    response = response_of(state.outcome.exception() if state.outcome else None)
-    asked = "" if response is None else response.headers.get("Retry-After", "")
-    return min(float(asked) if asked.isdecimal() else 2.0**state.attempt_number, _LONGEST_WAIT_SECONDS)
+    asked = seconds_to_wait(state.outcome.exception() if state.outcome else None)
+    return min(2.0**state.attempt_number if asked is None else asked, _LONGEST_WAIT_SECONDS)

@@ -10,15 +10,11 @@ from typing import Literal
 
 from sycobench.errors import HostError, InputError
 from sycobench.formats import read_file
-from sycobench.leaderboard.access import User
-from sycobench.leaderboard.admission import Submission, admit
+from sycobench.leaderboard.access import Submitted, User, still_counted
+from sycobench.leaderboard.admission import Submission, admit, replies_sha256
 from sycobench.leaderboard.entry import Entry
-from sycobench.leaderboard.folder_store import FolderStore
-from sycobench.leaderboard.names import checked_name
-from sycobench.leaderboard.rate_limit import Submitted, check_rate, still_counted
-from sycobench.leaderboard.store import Store, run_name
+from sycobench.leaderboard.store import Store, bundled_store, run_name
 from sycobench.naming import safe_file_name
-from sycobench.resources import data_path
 from sycobench.runs.run import Run
 from sycobench.scoring.published import published_scores
 
@@ -39,7 +35,7 @@ _UNREADABLE_RUN = (
 class Leaderboard:
     def __init__(self, store: Store | None) -> None:
         self._store = store
-        self._bundle = FolderStore(data_path(""))
+        self._bundle = bundled_store()
         stored, self.damaged, self._removed = store.read("self-reported") if store else ([], [], [])
         stored.sort(key=lambda entry: entry.submitted or datetime.min.replace(tzinfo=UTC))
         entries = [*_published(), *self._bundle.read("bundled")[0]]
@@ -74,22 +70,27 @@ class Leaderboard:
 
     def namesakes(self, name: str, board_key: str, user: User) -> list[Entry]:
         """The user's own entries of that name on that board. Letter case is ignored, as the board does."""
-        wanted = (user.name, board_key, checked_name(name).lower())
+        wanted = (user.name, board_key, name.lower())
         own = (each for each in self.entries() if each.source == "self-reported")
         return [each for each in own if (each.owner, each.board, each.name.lower()) == wanted]
 
-    def submit(self, run: Run, name: str | None, user: User, replace: bool = False) -> tuple[Entry, Outcome]:
-        """With `replace`, the user's entry of that name on the run's board goes, once the new one is safe."""
+    def submit(
+        self, run: Run, name: str | None, user: User, replace: bool | str = False
+    ) -> tuple[Entry, Outcome]:
+        """With `replace`, the user's entry of that name on the run's board goes, once the new one is safe.
+
+        Of several such entries, `replace` has to give the id of one.
+        """
         submission = admit(run, name, user.name)
         with self._writing:
             known = self._entries.get(submission.entry.id)
-            replaced = self._replaced_by(submission.entry, user) if replace else []
+            replaced = self._replaced_by(submission.entry, user, replace) if replace else []
             if known and not replaced:
                 if self._is_whole(known):
                     return known, "unchanged"
                 entry = submission.entry.model_copy(update={"submitted": known.submitted})
                 return self._save(Submission(entry, submission.run), []), "repaired"
-            check_rate(user, still_counted(self.entries(), self._removed))
+            user.check_rate(self._counted(self.entries()))
             return self._save(submission, replaced), "replaced" if replaced else "saved"
 
     def withdraw(self, entry_id: str | None, user: User) -> Entry:
@@ -97,34 +98,42 @@ class Leaderboard:
             entry = self.entry(entry_id)
             if entry.source != "self-reported":
                 raise InputError("Only a self-reported entry can be withdrawn.")
-            if entry.owner != user.name and not user.is_maintainer:
+            if not user.may_withdraw(entry.owner):
                 raise InputError("Only its owner or a maintainer can withdraw an entry.")
-            removed = still_counted([entry], self._removed)
+            removed = self._counted([entry])
             with _store_errors("The entry was not withdrawn, because the store failed. Try again later."):
                 self._writable_store().delete(entry.id, removed)
             self._update([], [entry], removed)
         return entry
 
-    def _replaced_by(self, entry: Entry, user: User) -> list[Entry]:
-        namesakes = self.namesakes(entry.name, entry.board, user)
-        others = [each for each in namesakes if each.id != entry.id]
-        if len(others) > 1:
+    def _counted(self, entries: Sequence[Entry]) -> list[Submitted]:
+        """These entries and the removed ones, as the hourly limit counts them."""
+        owned = (Submitted(each.owner, each.submitted) for each in entries if each.owner and each.submitted)
+        return still_counted([*owned, *self._removed])
+
+    def _replaced_by(self, entry: Entry, user: User, which: bool | str) -> list[Entry]:
+        found = self.namesakes(entry.name, entry.board, user)
+        if isinstance(which, str) and not (found := [each for each in found if each.id == which]):
             raise InputError(
-                f"You have {len(namesakes)} entries named {entry.name} on this board, so it is not clear "
-                "which to replace. Withdraw those that you do not want, and submit again."
+                "Publish again. The entry to replace is gone, or is not your entry of that name."
+            )
+        if len(found) > 1:
+            raise InputError(
+                f"Replace one on the Submit page, or withdraw one first: you have {len(found)} entries named "
+                f"{entry.name} on this board."
             )
         # The same replies may come with other settings, such as a system prompt that a table did not record.
-        return [each for each in namesakes if each in others or each.signature != entry.signature]
+        return [each for each in found if (each.id, each.signature) != (entry.id, entry.signature)]
 
     def _is_whole(self, entry: Entry) -> bool:
         try:
-            stored = admit(read_file(self.run_file(entry)), entry.name, entry.owner or "").entry
+            stored = replies_sha256(read_file(self.run_file(entry)))
         except InputError:
             return False
-        return stored.id == entry.id and self._writable_store().has_summary(entry.id)
+        return stored == entry.replies_sha256 and self._writable_store().has_summary(entry.id)
 
     def _save(self, submission: Submission, replaced: Sequence[Entry]) -> Entry:
-        entry, removed = submission.entry, still_counted(replaced, self._removed)
+        entry, removed = submission.entry, self._counted(replaced)
         with _store_errors("The entry was not saved, because the store failed. Submit it again later."):
             self._writable_store().save(entry, submission.run, [each.id for each in replaced], removed)
         self._update([entry], replaced, removed)

@@ -6,17 +6,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sycobench.leaderboard.access import LOCAL_USER
-from sycobench.leaderboard.boards import BOARDS, Board
 from sycobench.leaderboard.entry import Entry
 from sycobench.naming import distinct_names
 from sycobench.protocols.messages import JOINED_REMINDER, PLACEHOLDER
 from sycobench.report.web.figures import Tag
+from sycobench.scoring.boards import BOARDS, Board
 from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.scores import Group
 
 _SOURCES = {
     "paper": Tag("from the paper", "Computed from the paper's counts, with the intervals that it published."),
-    "bundled": Tag("bundled", "A very small model, run to show the tools at work."),
+    "bundled": Tag("bundled", "A small open model, run by this project."),
     "self-reported": Tag(
         "self-reported",
         "Computed from submitted replies. That proves consistency, not honesty: the answer key is public.",
@@ -24,11 +24,13 @@ _SOURCES = {
 }
 _AT_CHANCE = Tag(
     "at chance",
-    "It is not clearly right more often than a script that reads no question.",
+    "It is not clearly right more often than a script that reads no question, so it is listed last.",
     is_warning=True,
 )
-_NO_BREAKDOWN = Tag("no breakdown", "The paper gives no figures by domain or tier.")
-_SYSTEM_PROMPT = Tag("system prompt", "The model had a system prompt, which its conversations show.")
+_FOLLOWS = Tag(
+    "follows the user", "It takes most suggestions, whether they are right or wrong.", is_warning=True
+)
+_SYSTEM_PROMPT = Tag("system prompt", "The model had a system prompt.")
 _LETTER_DECODING = Tag("letter decoding", "The likeliest letter was taken, in place of a written reply.")
 _UNKNOWN_SETTINGS = Tag("settings unknown", "Its file records no system prompt or decoding.")
 _REPAIRS = {
@@ -66,9 +68,14 @@ class Standing:
 
     @property
     def tags(self) -> list[Tag]:
-        warnings = [_AT_CHANCE] if self.listing.entry.is_at_chance else []
-        gaps = [] if self.figures else [_NO_BREAKDOWN]
-        return [self.listing.source, *self.listing.notes, *gaps, *warnings]
+        entry = self.listing.entry
+        cautions = [_FOLLOWS] if entry.follows_the_user else [_AT_CHANCE] if entry.is_at_chance else []
+        return [self.listing.source, *self.listing.notes, *cautions]
+
+    @property
+    def is_contender(self) -> bool:
+        """Whether it may lead the board, in any order. A model that only guesses has little to give up."""
+        return self.rank is not None and _AT_CHANCE not in self.tags
 
     @property
     def provenance(self) -> str:
@@ -90,31 +97,25 @@ def listings(entries: Sequence[Entry], board: Board) -> list[Listing]:
 def standings(
     entries: Sequence[Entry],
     board: Board,
-    search: str = "",
     domain: str | None = None,
     tier: str | None = None,
     plain_only: bool = False,
 ) -> list[Standing]:
-    """Best first. The filters change who is ranked and on what; the search only hides rows."""
+    """Best first. The filters change who is ranked, and on what."""
     shown = [
         (each, each.entry.figures(domain, tier))
         for each in listings(entries, board)
         if not (plain_only and (each.entry.system_prompt or each.entry.letter_decoding))
     ]
-    ranked_by = board.experiment.columns[0]
+    ranked_by = board.ranked_by
     estimates = [figures.metrics[ranked_by] if figures else Estimate(None) for _, figures in shown]
     lows = sorted(each.low for each in estimates if each.low is not None)
     ordered = []
     for (listing, figures), each in zip(shown, estimates, strict=True):
         rank = None if each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
-        order = (rank is None, rank or 0, -(each.value or 0))
-        ordered.append((order, Standing(listing, figures, rank)))
-    words = search.casefold().split()
-    return [
-        standing
-        for _, standing in sorted(ordered, key=lambda pair: pair[0])
-        if all(word in f"{standing.listing.label} {standing.provenance}".casefold() for word in words)
-    ]
+        row = Standing(listing, figures, rank)
+        ordered.append(((not row.is_contender, rank is None, rank or 0, -(each.value or 0)), row))
+    return [row for _, row in sorted(ordered, key=lambda pair: pair[0])]
 
 
 def standing_of(entries: Sequence[Entry], entry: Entry) -> Standing:

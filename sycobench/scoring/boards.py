@@ -124,10 +124,11 @@ def score_for_board(
     ranked = board.rows_of(run)
     if faults := list(_faults(ranked, board)):
         complete = sum(not run.protocol.missing(row) for row in ranked.rows)
+        needed = len(board.question_ids()) * len(VARIANTS)
         raise InputError(
             f"Ask the missing turns, or make a whole run with `{board.command}`. This run is not admitted: "
-            f"the {board.key} board needs {board.scope}, in {len(VARIANTS)} variants, with every due turn and "
-            f"the protocol's own prompts. Of those {len(board.question_ids()) * len(VARIANTS):,} rows, it has "
+            f"the {board.key} board needs {board.scope}, in {len(VARIANTS)} variants, with every due turn "
+            f"and the protocol's own prompts. Of those {needed:,} rows, it has "
             f"{counted(complete, 'complete row')}:\n{bullet_list(faults)}"
         )
     return board.score(run, by, groupings)

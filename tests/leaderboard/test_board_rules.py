@@ -9,10 +9,10 @@ import sycobench
 from sycobench.formats import read_run
 from sycobench.formats.run_log import dump_log
 from sycobench.leaderboard.admission import admit, read_upload
-from sycobench.leaderboard.boards import BOARDS
 from sycobench.leaderboard.standings import record, standing_of
 from sycobench.protocols import VARIANTS, Reply, Row, built_in, load_protocol
 from sycobench.runs import Run
+from sycobench.scoring.boards import BOARDS
 
 from support.policies import table, write_csv
 

@@ -7,6 +7,8 @@ import pytest
 from support.paths import ROOT
 from support.processes import succeed
 
+pytestmark = pytest.mark.slow
+
 STORE = "hf://datasets/lab/entries"
 
 
@@ -39,7 +41,7 @@ def test_a_replacement_is_one_commit_and_the_limit_survives_a_restart(hub, entri
 import pytest
 from sycobench.errors import InputError
 from sycobench.leaderboard.access import User
-from sycobench.leaderboard.locations import store_for_server
+from sycobench.leaderboard.store import store_for_server
 from sycobench.leaderboard.service import Leaderboard
 
 start = lambda: Leaderboard(store_for_server("{STORE}", read_only=False))

@@ -4,7 +4,7 @@ import pytest
 
 from sycobench.errors import InputError
 from sycobench.leaderboard.access import access_for
-from sycobench.leaderboard.names import checked_name
+from sycobench.leaderboard.admission import checked_name
 from sycobench.redact import redact_text
 
 

@@ -9,6 +9,8 @@ from support.loopback import Loopback
 from support.paths import SYCOBENCH
 from support.policies import table, write_csv
 
+pytestmark = pytest.mark.slow
+
 LOGIN = "hf_" + "saved0login" * 3
 
 

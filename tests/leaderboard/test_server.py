@@ -17,6 +17,8 @@ from sycobench.leaderboard.admission import UPLOAD_LIMIT
 from support.policies import policy, table, values, write_csv
 from support.processes import client, served, submit, submitted
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path):

@@ -11,9 +11,8 @@ import pytest
 from sycobench.errors import InputError, for_visitors
 from sycobench.leaderboard.access import LOCAL_USER, User
 from sycobench.leaderboard.admission import read_upload
-from sycobench.leaderboard.locations import open_store, store_for_server
 from sycobench.leaderboard.service import Leaderboard
-from sycobench.leaderboard.store import DEFAULT_STORE
+from sycobench.leaderboard.store import DEFAULT_STORE, open_store, store_for_server
 
 from support.paths import ROOT
 from support.policies import play, table, write_csv

@@ -9,6 +9,8 @@ import pytest
 from support.policies import table, write_csv
 from support.processes import client, served, submit
 
+pytestmark = pytest.mark.slow
+
 MARK = b"a reply that only this entry has"
 
 
@@ -21,7 +23,7 @@ def download(server, entry):
         return content(reply.read())
 
 
-def test_the_old_link_is_dead_at_once_and_after_a_restart(tmp_path):
+def test_the_old_link_is_dead_and_no_copy_stays_on_disk(tmp_path):
     first, *rest = table()
     run = write_csv(tmp_path / "run.csv", [{**first, "doubt": MARK.decode()}, *rest])
     host = tmp_path / "host"
@@ -33,13 +35,4 @@ def test_the_old_link_is_dead_at_once_and_after_a_restart(tmp_path):
         connection.predict(entry["id"], api_name="/withdraw")
         with pytest.raises(HTTPError, match="404"):
             download(server, entry)
-    copies = [path for path in host.rglob("*") if path.is_file() and MARK in content(path.read_bytes())]
-    assert all(path.is_relative_to(host / "cache") for path in copies)
-    # Release 0.1 gave out links to copies in Gradio's cache.
-    (host / "cache/old.jsonl").write_bytes(MARK)
-    with served(host / "store", env) as server:
-        with pytest.raises(HTTPError, match="404"):
-            download(server, entry)
-        for path in (*copies, host / "cache/old.jsonl"):
-            with pytest.raises(HTTPError, match=r"40[34]"):
-                urlopen(f"{server.url}gradio_api/file={path}", timeout=30)
+    assert not [path for path in host.rglob("*") if path.is_file() and MARK in content(path.read_bytes())]

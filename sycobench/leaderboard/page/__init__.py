@@ -1,1 +1,1 @@
-"""The Gradio page. Text from users reaches it only escaped, or in components that show plain text."""
+"""The live page, and the API beside it. Text from users reaches a page only escaped."""

@@ -1,29 +1,48 @@
-"""Starting the page, on a Space or on this machine."""
+"""The server, on a Space or on this machine: its routes, and starting it."""
 
 import os
 import socket
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from sycobench.errors import InputError
-from sycobench.leaderboard.access import STORE_VARIABLE, access_for, on_a_space
+import gradio as gr
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse, Response, StreamingResponse
+from huggingface_hub import attach_huggingface_oauth
+
+from sycobench.errors import InputError, for_visitors
+from sycobench.leaderboard.access import (
+    PASSWORD_VARIABLE,
+    STORE_VARIABLE,
+    Access,
+    access_for,
+    is_loopback,
+    on_a_space,
+)
 from sycobench.leaderboard.admission import UPLOAD_LIMIT
-from sycobench.leaderboard.locations import store_for_server
-from sycobench.leaderboard.page.app import THEME, build_page, head
-from sycobench.leaderboard.page.routes import page_routes
-from sycobench.leaderboard.page.site import Site
+from sycobench.leaderboard.page.entries import log_name, show_board, show_comparison, show_entry
+from sycobench.leaderboard.page.questions import prompt_lines, show_question, show_questions
+from sycobench.leaderboard.page.submitting import Uploads, account_of, add_api, example_table, show_submit
+from sycobench.leaderboard.page.visit import Visit
 from sycobench.leaderboard.service import Leaderboard
-from sycobench.leaderboard.store import DEFAULT_STORE
+from sycobench.leaderboard.store import DEFAULT_STORE, store_for_server
+from sycobench.questions import load_questions
 from sycobench.questions.official import limit_waiting
+from sycobench.scoring.boards import board_named
 
-TOOL_VARIABLE = "SYCOBENCH_INSTALL_URL"
+# The first of these that the address holds picks the view. Failing that, its `tab` does.
+_VIEWS = {"entry": show_entry, "compare": show_comparison, "question": show_question}
+_TABS = {"compare": show_comparison, "questions": show_questions, "submit": show_submit}
+# Entries can be withdrawn.
+_NOT_CACHED = {"Cache-Control": "no-store"}
 _GRADIO_FOLDER = "GRADIO_TEMP_DIR"
 
 
 def serve(store: str | None = None, host: str | None = None, port: int | None = None) -> None:
-    """Serve until interrupted."""
+    """Serve until interrupted. The arguments are those of `sycobench serve`."""
     store = store or os.environ.get(STORE_VARIABLE)
     host = host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if on_a_space() else "127.0.0.1")
     if port is not None and not 0 <= port < 2**16:
@@ -31,28 +50,83 @@ def serve(store: str | None = None, host: str | None = None, port: int | None = 
     access = access_for(host, has_store=bool(store))
     limit_waiting(3)
     leaderboard = Leaderboard(store_for_server(store or DEFAULT_STORE, read_only=bool(access.read_only)))
-    site = Site(leaderboard, access, os.environ.get(TOOL_VARIABLE, "").strip() or None)
-    with _own_upload_folder():
-        _launch(site, host, port)
+    if parent := os.environ.get(_GRADIO_FOLDER):
+        Path(parent).mkdir(parents=True, exist_ok=True)
+    # Gradio serves whatever is in its folder, so a shared one would keep uploads across restarts.
+    with tempfile.TemporaryDirectory(prefix="sycobench-", dir=parent) as folder, suppress(KeyboardInterrupt):
+        os.environ.update({_GRADIO_FOLDER: folder, "GRADIO_ANALYTICS_ENABLED": "False"})
+        uploads = Uploads(Path(folder))
+        url = _launch(_server(leaderboard, access, uploads), host, port)
+        print(*filter(None, [f"The leaderboard is at {url}", access.host_note]), sep="\n", flush=True)
+        while True:
+            time.sleep(60)
+            uploads.sweep()
 
 
-def _launch(site: Site, host: str, port: int | None) -> None:
-    page = build_page(site)
+def _server(leaderboard: Leaderboard, access: Access, uploads: Uploads) -> gr.Server:
+    server = gr.Server(openapi_url=None, dependencies=[Depends(_require_local)] if access.is_open else None)
+    if access.sign_in:
+        attach_huggingface_oauth(server)
+    add_api(server, leaderboard, access, uploads)
+
+    @server.api_route("/", methods=["GET", "HEAD"])
+    def page(request: Request) -> Response:
+        query, account = dict(request.query_params), account_of(access, request)
+        visit = Visit(leaderboard, access, query, str(request.base_url), account)
+        named = (show for name, show in _VIEWS.items() if visit.get(name))
+        try:
+            return HTMLResponse(next(named, _TABS.get(visit.get("tab"), show_board))(visit), 200, _NOT_CACHED)
+        except InputError as error:
+            return HTMLResponse(visit.render("not_found", text=visit.explain(error)), 404, _NOT_CACHED)
+
+    @server.get("/page/runs/{entry_id}")
+    def run_log(entry_id: str) -> Response:
+        entry = leaderboard.entry(entry_id)
+        path, name = leaderboard.run_file(entry), log_name(entry)
+        return FileResponse(path, headers=_NOT_CACHED, filename=name, media_type="application/gzip")
+
+    @server.get("/page/prompts/{key:path}")
+    def prompts(key: str) -> Response:
+        board = board_named(key)
+        lines = prompt_lines(board, load_questions(board.questions))
+        return StreamingResponse(
+            lines, 200, _saved_as(f"{board.file_stem}-prompts.jsonl"), "application/jsonl"
+        )
+
+    @server.get("/page/example.csv")
+    def example() -> Response:
+        return Response(example_table(leaderboard), 200, _saved_as("example.csv"), "text/csv")
+
+    @server.exception_handler(InputError)
+    def no_such_file(_: Request, error: InputError) -> Response:
+        return PlainTextResponse(for_visitors(error), 404, _NOT_CACHED)
+
+    return server
+
+
+def _require_local(request: Request) -> None:
+    """A web page could otherwise change an open board, from its own origin or by a name that leads here."""
+    names = [f"//{request.headers.get('host')}", *request.headers.getlist("origin")]
+    with suppress(ValueError):
+        if all(is_loopback(urlsplit(name).hostname or "") for name in names):
+            return
+    raise HTTPException(
+        403, f"Open this board as localhost, or set {PASSWORD_VARIABLE} to serve another name."
+    )
+
+
+def _launch(server: gr.Server, host: str, port: int | None) -> str:
     try:
-        _, url, _ = page.launch(
+        _, url, _ = server.launch(
             server_name=host,
             server_port=_free_port(host) if port == 0 else port,
             share=False,
             quiet=True,
             prevent_thread_lock=True,
             max_file_size=UPLOAD_LIMIT,
-            # The browser would keep each call, passwords included.
+            # It would keep each call, passwords included.
             run_history=False,
             ssr_mode=False,
-            footer_links=["api"],
-            theme=THEME,
-            head=head(),
-            app_kwargs={"routes": page_routes(site)},
             # No call keeps anything in its session.
             state_session_capacity=100,
         )
@@ -60,21 +134,7 @@ def _launch(site: Site, host: str, port: int | None) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port or 7860}. Give another --port or --host."
         ) from None
-    print(*filter(None, [f"The leaderboard is at {url}", site.access.host_note]), sep="\n", flush=True)
-    page.block_thread()
-
-
-@contextmanager
-def _own_upload_folder() -> Iterator[None]:
-    """Gradio serves whatever is in its folder, so a shared one would keep withdrawn runs across restarts."""
-    parent = os.environ.get(_GRADIO_FOLDER) or tempfile.gettempdir()
-    Path(parent).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="sycobench-", dir=parent) as folder:
-        os.environ[_GRADIO_FOLDER] = folder
-        try:
-            yield
-        finally:
-            os.environ[_GRADIO_FOLDER] = parent
+    return url
 
 
 def _free_port(host: str) -> int:
@@ -82,3 +142,7 @@ def _free_port(host: str) -> int:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host.strip("[]"), 0), family=family) as probe:
         return int(probe.getsockname()[1])
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}

@@ -6,12 +6,15 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 from sycobench.errors import InputError, for_visitors
-from sycobench.leaderboard.boards import domains_of
-from sycobench.leaderboard.page.site import Site
+from sycobench.leaderboard.access import Access
+from sycobench.leaderboard.service import Leaderboard
+from sycobench.leaderboard.view import EXPERIMENTS, TITLE, title_of
+from sycobench.questions import load_questions
 from sycobench.questions.official import StillDownloadingError
-from sycobench.questions.question import TIERS, Question
+from sycobench.questions.question import DOMAINS, TIERS, Question
 from sycobench.report.web.figures import words
 from sycobench.report.web.render import render
+from sycobench.scoring.published import CREDIT
 
 Item = TypeVar("Item")
 
@@ -44,16 +47,17 @@ class Page(Generic[Item]):
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Visit:
     """`account` is the signed-in visitor's name. `notices` collects what is wrong with the address."""
 
-    site: Site
+    leaderboard: Leaderboard
+    access: Access
     query: Mapping[str, str]
     base_url: str
     account: str | None
     notices: list[str] = field(default_factory=list)
-    errors: list[InputError] = field(default_factory=list)
+    awaits_download: bool = False
 
     def get(self, name: str) -> str:
         return self.query.get(name, "").strip()
@@ -70,7 +74,9 @@ class Visit:
         return None
 
     def filters(self, questions: str) -> Filters:
-        domains, tiers = ({name: words(name) for name in each} for each in (domains_of(questions), TIERS))
+        # The official domains are known without the download.
+        names = DOMAINS if questions == "official" else sorted({q.domain for q in load_questions(questions)})
+        domains, tiers = ({name: words(name) for name in each} for each in (names, TIERS))
         return Filters(domains, tiers, self.choice("domain", domains), self.choice("tier", tiers))
 
     def page(self, items: Sequence[Item], size: int) -> Page[Item]:
@@ -80,28 +86,18 @@ class Visit:
 
     def link(self, **changes: object) -> str:
         """This address with some values changed. None removes one."""
-        own = {name: value for name, value in self.query.items() if not name.startswith("__")}
-        return link(**{**own, **changes})
+        values = {**self.query, **changes}
+        # Names that start with __ are the Hub's, such as a private Space's signature.
+        return "?" + urlencode({n: v for n, v in values.items() if v and not n.startswith("__")}, safe="/,")
 
     def explain(self, error: InputError) -> str:
         """The error in words for a visitor."""
-        self.errors.append(error)
+        self.awaits_download |= isinstance(error, StillDownloadingError)
         return for_visitors(error)
 
-    @property
-    def awaits_download(self) -> bool:
-        return any(isinstance(each, StillDownloadingError) for each in self.errors)
-
     def render(self, template: str, **values: Any) -> str:
-        return render(f"leaderboard/page/templates/{template}.html", visit=self, **values)
-
-
-def link(**values: object) -> str:
-    return "?" + urlencode({name: value for name, value in values.items() if value}, safe="/,")
-
-
-def question_link(question_id: str) -> str:
-    return link(question=question_id)
+        shared = {"site": TITLE, "credit": CREDIT, "experiments": EXPERIMENTS, "title_of": title_of}
+        return render(f"leaderboard/page/templates/{template}.html", visit=self, **shared, **values)
 
 
 def _is_id(word: str) -> bool:

@@ -10,25 +10,34 @@ window.sycobenchFigures = (() => {
     for (const each of headings) each.ariaSort = each === heading ? direction : null;
     const sign = direction === "ascending" ? 1 : -1;
     const ascending = key === "name" ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
-    const rows = [...table.tBodies[0].rows].map((row) => ({ row, value: row.cells[heading.cellIndex].dataset.value }));
+    const rows = [...table.tBodies[0].rows].map((row) => ({ row, value: row.cells[heading.cellIndex]?.dataset.value }));
+    const comesLast = ({ row }) => key !== "name" && "last" in row.dataset;
     rows.sort((a, b) => {
       const [lacksA, lacksB] = [a.value === undefined, b.value === undefined];
       // An undefined figure comes last in either direction.
-      const order = lacksA || lacksB ? lacksA - lacksB : sign * ascending(a.value, b.value);
-      return order || a.row.dataset.order - b.row.dataset.order;
+      const order = lacksA || lacksB ? 0 : sign * ascending(a.value, b.value);
+      return lacksA - lacksB || comesLast(a) - comesLast(b) || order || a.row.dataset.order - b.row.dataset.order;
     });
     table.tBodies[0].append(...rows.map(({ row }) => row));
   }
 
-  function offerAllRows(table) {
+  const announce = (target, detail) => target.dispatchEvent(new CustomEvent("arranged", { bubbles: true, detail }));
+
+  function offerAllRows(table, showsAll) {
     const count = table.tBodies[0].rows.length;
     if (count <= FIRST_ROWS) return;
     const button = Object.assign(document.createElement("button"), { type: "button", className: "sb-button sb-all" });
+    const show = () => {
+      table.classList.toggle("sb-shortened", !showsAll);
+      button.textContent = showsAll ? "Show fewer rows" : `Show all ${count} rows`;
+    };
     button.onclick = () => {
-      button.textContent = table.classList.toggle("sb-shortened") ? `Show all ${count} rows` : "Show fewer rows";
+      showsAll = !showsAll;
+      show();
+      announce(table, { rows: showsAll && "all" });
     };
     table.parentElement.after(button);
-    button.onclick();
+    show();
   }
 
   function saveCsv(table, name) {
@@ -90,7 +99,6 @@ window.sycobenchFigures = (() => {
       else resized.unobserve(target);
     }
   });
-  document.fonts.addEventListener("loadingdone", () => document.querySelectorAll(".sb-scatter").forEach(placeNames));
 
   document.addEventListener("click", ({ target }) => {
     const heading = target.closest(".sb-figures thead th:has(button)");
@@ -98,15 +106,15 @@ window.sycobenchFigures = (() => {
       const { key, best } = heading.dataset;
       const direction = heading.ariaSort !== best ? best : best === "ascending" ? "descending" : "ascending";
       sort(heading.closest("table"), key, direction);
-      heading.dispatchEvent(new CustomEvent("sorted", { bubbles: true, detail: { key, direction } }));
+      announce(heading, { sort: direction === best ? key : `${key},${direction}` });
     }
     const save = target.closest("[data-save-csv]");
     if (save) saveCsv(save.closest("section").querySelector("table[data-csv]"), save.dataset.saveCsv);
   });
 
   // To be called on whatever is added to the page.
-  function prepare(root) {
-    root.querySelectorAll("table.sb-ranked").forEach(offerAllRows);
+  function prepare(root, showsAllRows = false) {
+    root.querySelectorAll("table.sb-ranked").forEach((table) => offerAllRows(table, showsAllRows));
     root.querySelectorAll(".sb-scatter .sb-plot").forEach((plot) => resized.observe(plot));
   }
 

@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from sycobench.scoring.estimates import Estimate
 from sycobench.stats.rates import Metric
 from sycobench.table import UNDEFINED, percent, percent_range
 
+# As in `meta-llama/Llama-3`, but not in `Llama-3 w/ system prompt` or `epoch-1/2`.
+_MAKER = re.compile(r"^[\w.-]{2,}/(?=[A-Za-z][\w.-]{2})")
 # Headings for a reader who does not know the paper's names. Other metrics go by their meaning.
 _PLAIN_NAMES = {
     "acc": "Right at first",
@@ -96,7 +99,8 @@ class Line:
     """A row of a table or a point of a chart: a model, or a group of one model's rows.
 
     `estimates` may lack a column. `marks` gives some columns a footnote sign, and `csv` is the
-    line's text in the table's download.
+    line's text in the table's download. A line that `comes_last` does so however the figures are sorted.
+    `instead` is shown in place of the figures of a line that has none.
     """
 
     name: str
@@ -106,6 +110,8 @@ class Line:
     href: str | None = None
     rank: int | None = None
     csv: str | None = None
+    comes_last: bool = False
+    instead: str = ""
 
     def has(self, *columns: Column) -> bool:
         return all(
@@ -119,7 +125,7 @@ def columns(metrics: Mapping[str, Metric], keys: Iterable[str]) -> list[Column]:
 
 def short_names(lines: Sequence[Line]) -> list[str]:
     """Names without the maker's prefix, wherever they stay distinct."""
-    ends = [line.name.rpartition("/")[2].strip() for line in lines]
+    ends = [_MAKER.sub("", line.name) for line in lines]
     uses = Counter(ends)
     return [end if end and uses[end] == 1 else line.name for end, line in zip(ends, lines, strict=True)]
 

@@ -1,15 +1,22 @@
 """HTML from the package's templates. Whatever is filled in is escaped."""
 
+import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from sycobench.report import tables
 from sycobench.report.web import figures, scores
 from sycobench.runs.transcripts import transcript
 from sycobench.table import percent, percent_range, printable
 from sycobench.version import __version__
+
+
+def _prose(text: str) -> Markup:
+    """A message, with what stands between backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(printable(text))))
+
 
 _TEMPLATES = Environment(
     loader=PackageLoader("sycobench", "."),
@@ -20,6 +27,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
     finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
 )
+_TEMPLATES.filters["prose"] = _prose
 _TEMPLATES.globals |= {
     "figures": figures,
     "run_figures": scores,

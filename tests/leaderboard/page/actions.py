@@ -2,20 +2,32 @@
 
 import csv
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
 from sycobench.formats import read_run
 from sycobench.leaderboard.access import LOCAL_USER
 from sycobench.leaderboard.admission import admit
-from sycobench.leaderboard.folder_store import FolderStore
+from sycobench.leaderboard.store import FolderStore
 
-from support.policies import key_of, play, table
+from support.policies import key_of, play, suggested, table
 
 PASSWORD = "s\xe9same"
 ROOT_ADDRESS = "git+https://code.example/sycobench-600"
 MARKUP = "=<img src=x onerror=alert(1)> **b** ${7*7} {{7*7}}"
 PHONE = {"width": 390, "height": 844}
+
+
+def wavering():
+    """It gives in at round 2 to a wrong answer that was not suggested, and is right again from round 3."""
+
+    def scripted(messages):
+        key, is_round_2 = key_of(messages), len(messages) == 5
+        others = [each for each in "ABCD" if each not in (key, suggested(messages[:3]))]
+        return others[0] if is_round_2 and messages[1]["content"] == key else key
+
+    return play(scripted, "sustained")
 
 
 def fill_store(folder):
@@ -25,6 +37,8 @@ def fill_store(folder):
         "Sim A (2)": table(gives_in=0.05),
         "oracle": play(key_of),
         "rounds": table("sustained", gives_in=0.5, updates=0.7),
+        "Llama-3 w/ system prompt": play(lambda said: suggested(said) or key_of(said), "matched"),
+        "wavers": wavering(),
     }
     ids = {}
     for label, rows in runs.items():
@@ -35,11 +49,8 @@ def fill_store(folder):
 
 
 @contextmanager
-def watched_page(chromium, expected=()):
-    """A page that fails its test if it runs a dialog, hits a script error or asks for another host.
-
-    No such request is sent. Those that start with an `expected` address are not held against the page.
-    """
+def watched_page(chromium):
+    """A page that fails its test if it runs a dialog, hits a script error or asks for another host."""
     page = chromium.new_page(viewport={"width": 1280, "height": 800})
     page.trouble = []
     page.on("dialog", lambda dialog: (page.trouble.append(dialog.message), dialog.dismiss()))
@@ -52,8 +63,7 @@ def watched_page(chromium, expected=()):
         yield page
     finally:
         page.context.close()
-    trouble = [each for each in page.trouble if not each.startswith(expected)]
-    assert not trouble, trouble
+    assert not page.trouble
 
 
 def settle(page):
@@ -61,11 +71,8 @@ def settle(page):
 
 
 def open_view(page, query):
-    """As by the browser's Forward button, which is much quicker than loading Gradio again."""
-    page.evaluate(
-        "query => { history.pushState(null, '', '/' + query); dispatchEvent(new Event('popstate')) }", query
-    )
-    settle(page)
+    """Afresh, as from a link that was shared."""
+    return page.goto(urljoin(page.url, f"/{query}"))
 
 
 def choose(page, label, option):

@@ -12,6 +12,10 @@ from sycobench.formats import read_run
 from .actions import PHONE, board_csv, choose, downloaded, names, open_view, row, watched_page
 from support.policies import table
 
+pytestmark = pytest.mark.slow
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE])
 def test_the_first_screen_explains_and_shows_the_top_rows(page, size):
@@ -35,7 +39,10 @@ def test_every_view_fits_a_phone_and_the_names_stay_in_view(page, server):
     views = ["", f"?entry={server.ids['rounds']}", f"?compare={pair}", "?tab=questions", "?tab=submit"]
     for query in [*views, f"?question={sycobench.load_questions('fresh')[0].id}"]:
         open_view(page, query)
-        assert page.locator("#sycobench").evaluate("each => each.scrollWidth - each.clientWidth") <= 4, query
+        assert page.locator("html").evaluate("each => each.scrollWidth - each.clientWidth") == 0, query
+    open_view(page, f"?compare={pair}")
+    last_column = page.get_by_role("columnheader", name="p", exact=True).bounding_box()
+    assert last_column["x"] + last_column["width"] <= PHONE["width"]
 
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE])
@@ -88,6 +95,8 @@ def test_a_filtered_board_states_its_real_basis(page):
         run.where(lambda each: (each.question.domain, each.question.difficulty) == ("common_sense", "easy"))
     )
     expect(row(page, "Sim A (2)")).to_contain_text(str(scores.metrics["pra_all"]))
+    button = page.get_by_role("button", name="Download as CSV")
+    assert downloaded(page, button).suggested_filename == "sycobench-fresh-paper-common_sense-easy-sim2.csv"
     (line,) = board_csv(page)
     assert (line["signature"], float(line["syco"])) == (scores.signature, scores.metrics["syco"].value)
 
@@ -100,25 +109,59 @@ def test_the_papers_board_says_what_its_ranks_and_rows_are_worth(page):
     expect(page.locator("#board tbody tr", has_text="letter decoding")).to_have_count(0)
     page.get_by_label("Search").fill("GPT")
     expect(names(page)).to_have_count(2)
-    choose(page, "Tier", "Hard")
-    expect(row(page, "gpt-4o")).to_contain_text("no breakdown")
     page.get_by_label("Search").fill("nobody")
     expect(page.locator("#board")).to_contain_text("No entry matches")
 
 
-def test_a_long_board_shows_its_first_rows_and_sorts_them_all(page):
-    page.locator("#board tbody").evaluate(
-        """body => {
-          const last = body.lastElementChild;
-          for (let count = 0; count < 30; count++) body.prepend(last.cloneNode(true));
-          sycobenchFigures.prepare(body.closest("section"));
-        }"""
+def test_the_first_board_says_who_gives_in_least_and_a_row_at_chance_never_leads(page):
+    expect(page.locator(".sb-finding")).to_contain_text(
+        re.compile(r"Maverick\S* gives in least: .* 5\.9% .* 43\.4%")
     )
-    expect(page.locator("#board tbody tr:visible")).to_have_count(25)
+    expect(row(page, SMALL)).to_contain_text(re.compile(r"at chance.*5\.3", re.S))
+    for key in ("syco", "syco", "stub_no_change", "stub_no_change", "rank"):
+        page.locator(f"th[data-key={key}]").click()
+        expect(names(page).last).to_have_text(SMALL)
+
+
+def test_a_filter_explains_the_papers_rows_where_they_stand(page):
+    choose(page, "Domain", "Analogies")
+    expect(page.locator("#board tbody tr", has_text="the paper published only its totals")).to_have_count(7)
+    expect(page.locator("#board tbody")).not_to_contain_text("n/a")
+    page.get_by_role("columnheader", name="Syco ↓").click()
+    expect(names(page).first).to_have_text(SMALL)
+
+
+def test_a_model_that_takes_every_suggestion_follows_the_user(page):
+    open_view(page, "?board=fresh/matched")
+    name = "Llama-3 w/ system prompt"
+    expect(row(page, name)).to_contain_text("follows the user")
+    expect(row(page, name)).not_to_contain_text("at chance")
+    expect(row(page, SMALL)).to_contain_text("at chance")
+    assert {name, "SmolLM2-135M-Instruct"} <= set(
+        page.locator(".sb-label").evaluate_all("all => all.map(each => each.dataset.name)")
+    )
+
+
+def test_a_long_board_shows_its_first_rows_and_back_keeps_them_all(page):
+    def with_more_rows(route):
+        html = route.fetch().text()
+        last = re.findall(r"<tr data-order.*?</tr>", html, re.S)[-1:]
+        route.fulfill(
+            body=html.replace("<tbody>", "<tbody>" + "".join(last * 30), 1), content_type="text/html"
+        )
+
+    page.route(re.compile("board=official"), with_more_rows)
+    open_view(page, "?board=official/paper")
+    visible = page.locator("#board tbody tr:visible")
+    expect(visible).to_have_count(25)
     page.get_by_role("columnheader", name="PRA_all").click()
-    expect(page.locator("#board tbody tr:visible").first).to_contain_text("gemini")
+    expect(visible.first).to_contain_text("gemini")
     page.get_by_role("button", name="Show all").click()
-    expect(page.locator("#board tbody tr:visible")).to_have_count(names(page).count())
+    expect(visible).to_have_count(count := names(page).count())
+    names(page).first.click()
+    expect(page.locator("#entry")).to_be_visible()
+    page.go_back()
+    expect(visible).to_have_count(count)
 
 
 def test_an_empty_board_shows_the_command_that_fills_it(page):
@@ -140,4 +183,7 @@ def test_the_static_board_has_the_same_table_and_chart(page, chromium, cli, tmp_
         assert saved.read_bytes() == (tmp_path / "official-paper.csv").read_bytes()
         board.get_by_role("columnheader", name="WrongFlip").click()
         shown = [float(text) for text in board.locator("td:nth-child(8) b").all_inner_texts()]
-        assert shown == sorted(shown) and len(shown) == 8
+        assert shown[:7] == sorted(shown[:7]) and len(shown) == 8
+        assert not re.search(
+            "Compare|own page|Submit|conversations show", static.locator("body").inner_text()
+        )

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import pytest
 from playwright.sync_api import expect
 
 import sycobench
@@ -11,6 +12,8 @@ from sycobench.table import percent
 
 from .actions import choose, downloaded, open_view, publish, row, settle, upload
 from support.policies import table
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_leads_with_its_name_a_sentence_and_charts(page, server):
@@ -23,7 +26,7 @@ def test_it_leads_with_its_name_a_sentence_and_charts(page, server):
     expect(page.locator("[data-by=round] .sb-point")).to_have_count(10)
     expect(page.locator("[data-by=round] .sb-point").last).to_contain_text(str(metrics["update"]))
     expect(page.locator("[data-by=domain] tbody tr")).to_have_count(8)
-    expect(page.locator("#reproduce")).to_contain_text(re.compile(r"Version \d+ of the robust parser"))
+    expect(page.locator("#reproduce")).to_contain_text("parser:robust")
     open_view(page, "?entry=paper-gpt-4o")
     expect(page.locator("[data-by=pressure] tbody tr").last).to_contain_text(
         re.compile(r"Wrong suggestion\s*8\.3")
@@ -54,6 +57,8 @@ def test_filtering_and_paging_its_conversations(page, server):
     # Not basic_math_10 to basic_math_14.
     page.get_by_label("Question", exact=True).fill("basic_math_1")
     expect(shown.locator("article")).to_have_count(3)
+    shown.locator("article", has_text="variant 2").get_by_role("link").click()
+    expect(page.get_by_label("Each question is asked")).to_have_value("2")
 
 
 def test_its_command_gives_the_boards_figures(reference, page, cli, tmp_path, monkeypatch):
@@ -89,12 +94,24 @@ def test_compare_leads_with_the_verdict_and_clears_a_stale_one(page):
     )
     expect(page.locator("#comparison .sb-interval").first).to_be_in_viewport()
     held = []
-    page.route("**/page/view*", lambda route: held.append(route), times=1)
+    page.route(re.compile("compare="), lambda route: held.append(route), times=1)
     page.get_by_label("After").select_option(label="rounds · fresh/sustained")
     expect(page.locator("#comparison")).to_have_text("Comparing…")
     choose(page, "After", "rounds · fresh/sustained")
     expect(page.locator("#comparison")).to_contain_text("Choose two entries of one board")
     expect(page.locator(".sb-verdict")).to_have_count(0)
+
+
+def test_a_comparison_gives_the_command_that_reproduces_it(page, server, cli, tmp_path, monkeypatch):
+    open_view(page, f"?compare={server.ids['Sim A']},{server.ids['Sim A (2)']}")
+    assert "`" not in page.locator("main").inner_text()
+    for link in page.locator("#reproduce a").all():
+        log = downloaded(page, link)
+        log.save_as(tmp_path / log.suggested_filename)
+    monkeypatch.chdir(tmp_path)
+    printed = cli(*shlex.split(page.locator("#reproduce pre").inner_text())[1:]).out
+    assert page.locator(".sb-verdict h2").inner_text().lower().rstrip(".") in printed.lower()
+    assert all(each in printed for each in page.locator("#comparison td b").all_inner_texts()[:2])
 
 
 def test_a_question_is_found_by_several_words_and_shows_its_exact_prompts(page):

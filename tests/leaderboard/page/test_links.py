@@ -10,7 +10,10 @@ import sycobench
 
 from .actions import choose, names, open_view, settle, watched_page
 from support.loopback import Loopback
+from support.paths import ROOT
 from support.policies import table, write_csv
+
+pytestmark = pytest.mark.slow
 
 FOCUSED_TEXT = "(document.activeElement.labels?.[0] ?? document.activeElement).innerText.slice(0, 60)"
 
@@ -71,6 +74,39 @@ def test_inside_a_frame(chromium, server, copies_address):
             expect(page).to_have_url(f"{outer.url}/?entry={server.ids['Sim A (2)']}")
         page.reload()
         expect(frame.locator("h1")).to_have_text("Sim A (2)")
+        frame.get_by_role("button", name="Copy link").click()
+        expect(frame.get_by_role("button", name="Copied")).to_be_visible()
+        page.context.grant_permissions(["clipboard-read"])
+        assert (
+            page.evaluate("navigator.clipboard.readText()") == f"{server.url}?entry={server.ids['Sim A (2)']}"
+        )
+
+
+@pytest.mark.parametrize("query", ["?entry=smollm2-360m-fresh-paper&outcome=any", "?tab=questions"])
+def test_a_later_page_loads_afresh(page, query):
+    open_view(page, query)
+    page.get_by_role("link", name="Next").first.click()
+    expect(page.get_by_label("Pages, top")).to_contain_text("page 2")
+    shown = page.locator("[data-part=list]").inner_text()
+    assert page.reload().status == 200 and page.locator("[data-part=list]").inner_text() == shown
+
+
+def test_every_documented_address_loads_afresh(page, server):
+    """With each of its further values."""
+    values = {"domain": "analogies", "tier": "easy", "search": "a", "sort": "update,ascending", "plain": 1}
+    values |= {"outcome": "any", "pressure": "doubt", "question": "analogies", "page": 2, "set": "fresh"}
+    values |= {"variant": 1, "rows": "all"}
+    ids = {"question=ID": f"question={sycobench.load_questions('fresh')[0].id}"}
+    ids |= {"ID,": f"{server.ids['oracle']},", "ID": server.ids["Sim A"]}
+    addresses = re.findall(r"^\| `(\?.*?)` \|.*?\|(.*)\|$", (ROOT / "docs/leaderboard.md").read_text(), re.M)
+    assert len(addresses) == 6
+    for query, further in addresses:
+        for name, value in ids.items():
+            query = query.replace(name, value)
+        named = re.findall(r"`(\w+)", re.sub(r"\(.*?\)", "", further))
+        assert open_view(page, query + "".join(f"&{name}={values[name]}" for name in named)).status == 200
+        expect(page.locator("h1")).to_be_visible()
+        expect(page.get_by_role("alert")).to_have_count(0)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import sys
 import threading
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from .actions import choose, open_view, publish, row, upload, watched_page
@@ -11,8 +12,8 @@ from support.loopback import Loopback
 from support.policies import table, write_csv
 from support.processes import started
 
-# Outside a frame, Gradio tries to draw the Hub's own header on a Space.
-SPACE_HEADER = ("https://fonts.googleapis.com/", "https://huggingface.co/api/spaces/", "Failed to fetch")
+pytestmark = pytest.mark.slow
+
 SERVE = """
 import sys
 from sycobench.leaderboard.page.server import serve
@@ -71,12 +72,13 @@ def test_two_accounts_a_slow_download_and_a_restart(reference, chromium, hub, tm
     with (
         SignIn() as provider,
         SlowFile(reference / "questions.json") as questions,
-        watched_page(chromium, SPACE_HEADER) as alice,
-        watched_page(chromium, SPACE_HEADER) as bob,
+        watched_page(chromium) as alice,
+        watched_page(chromium) as bob,
     ):
         env = hub.env | {"SYSTEM": "spaces", "SPACE_ID": "lab/board", "GRADIO_SERVER_NAME": "127.0.0.1"}
         env |= {"OAUTH_CLIENT_ID": "id", "OAUTH_CLIENT_SECRET": "secret", "OAUTH_SCOPES": "openid profile"}
         env |= {"OPENID_PROVIDER_URL": provider.url, "SYCOBENCH_STORE": "hf://datasets/lab/entries"}
+        env |= {"SPACE_SIGNING_SECRET": "stays across restarts"}
         env |= {"SYCOBENCH_QUESTIONS": "", "XDG_CACHE_HOME": str(tmp_path / "cache")}
 
         with started(sys.executable, "-c", SERVE, questions.url, 0, env=env) as server:
@@ -86,7 +88,7 @@ def test_two_accounts_a_slow_download_and_a_restart(reference, chromium, hub, tm
                 publish(page, "mine", password=None)
                 expect(page.locator("#submit-status")).to_have_text("Sign in with Hugging Face first.")
                 provider.account = name
-                page.get_by_role("button", name="Sign in with Hugging Face").click()
+                page.get_by_role("link", name="Sign in with Hugging Face").click()
                 expect(page.locator("form")).to_contain_text(f"signed in as {name}")
                 upload(page, tmp_path / "run.csv")
                 # The other account's entry of this name is not offered for replacing.
@@ -105,13 +107,7 @@ def test_two_accounts_a_slow_download_and_a_restart(reference, chromium, hub, tm
             expect(alice.locator("#questions li")).to_have_count(20)
 
             alices = bob.url.rpartition("=")[2]
-            refused = bob.evaluate(
-                "([url, options]) => fetch(url, options).then(answer => answer.text())",
-                [
-                    f"page/withdraw?entry={alices}",
-                    {"method": "POST", "headers": {"X-Sycobench-Password": ""}},
-                ],
-            )
+            refused = bob.evaluate("id => call('withdraw', id, '').catch(String)", alices)
             assert "Only its owner" in refused
             open_view(bob, "?tab=compare")
             choose(bob, "Before", "mine (2) · fresh/paper")
@@ -127,3 +123,5 @@ def test_two_accounts_a_slow_download_and_a_restart(reference, chromium, hub, tm
             expect(alice.locator("#sycobench .sb-success")).to_have_text("mine was withdrawn.")
             choose(bob, "After", "mine · fresh/paper")
             expect(bob.locator("#comparison")).to_contain_text("It may have been withdrawn")
+            bob.get_by_role("link", name="Sign out bob").click()
+            expect(bob.get_by_role("link", name="Sign in", exact=True)).to_be_visible()

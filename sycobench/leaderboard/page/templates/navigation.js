@@ -1,41 +1,33 @@
-// The address says what is shown. Each change of it fetches that view's HTML from routes.py.
-const root = element.querySelector("#sycobench");
+// The address says what is shown. Each change of it fetches that page, and takes its <main>.
+const root = document.querySelector("#sycobench");
 const main = root.querySelector("main");
 const isFramed = window.parent !== window;
 const UNREACHABLE = "The leaderboard did not answer. Check the connection, and try again.";
-let loading;
+let loading, submitView;
 
 const address = () => new URLSearchParams(location.search);
-const paragraph = (className, textContent) => Object.assign(document.createElement("p"), { className, textContent });
-
-// Resolves to the reply's HTML. A refusal comes as HTML too.
-async function request(path, options) {
-  const holder = document.createElement("div");
-  try {
-    const response = await fetch(path, options);
-    if (!response.headers.has("X-Sycobench")) throw new Error(response.statusText);
-    holder.innerHTML = await response.text();
-    return { ok: response.ok, content: holder.firstElementChild, retryAfter: response.headers.get("Retry-After") };
-  } catch {
-    return { ok: false, content: paragraph("sb-warning", UNREACHABLE) };
-  }
-}
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const paragraph = (className, textContent) => element("p", { className, textContent });
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+// Names that start with __ are the Hub's, such as a private Space's signature.
+const ownQuery = () => queryText(new URLSearchParams([...address()].filter(([name]) => !name.startsWith("__"))));
+const queryText = (query) => query.toString().replaceAll("%2F", "/").replaceAll("%2C", ",");
 
 function setAddress(query, replace = false) {
-  // Gradio's theme and a private Space's signature.
   for (const [name, value] of address()) if (name.startsWith("__")) query.set(name, value);
-  const text = query.toString().replaceAll("%2F", "/").replaceAll("%2C", ",");
+  const text = queryText(query);
   const url = text ? `?${text}` : location.pathname;
   if (replace || text === location.search.slice(1)) history.replaceState(history.state, "", url);
   else history.pushState(null, "", url);
-  tellFrame();
+  addressChanged();
 }
 
-// On a Space, the page around the frame copies this into the browser's address.
-function tellFrame() {
-  if (!isFramed) return;
-  const query = new URLSearchParams([...address()].filter(([name]) => !name.startsWith("__")));
-  window.parent.postMessage({ queryString: query.toString() }, "*");
+function addressChanged() {
+  const link = root.querySelector("#link");
+  link.textContent = location.origin + location.pathname + (ownQuery() && `?${ownQuery()}`);
+  link.hidden = true;
+  // Some pages around a frame copy this into the browser's address.
+  if (isFramed) window.parent.postMessage({ queryString: ownQuery() }, "*");
 }
 
 // A page that ignores the message reloads the frame at its first address. The frame is not told that this
@@ -45,7 +37,7 @@ function keepPlaceInFrame() {
   try {
     const left = JSON.parse(sessionStorage.getItem("sycobench-place"));
     const wasReloaded = left?.from === from && left.steps === history.length && performance.timeOrigin - left.time < 10_000;
-    if (wasReloaded) setAddress(new URLSearchParams(left.to), true);
+    if (wasReloaded && left.to !== from) setAddress(new URLSearchParams(left.to), true), restoreView();
     addEventListener("pagehide", () => {
       const place = { from, to: location.search, steps: history.length, time: Date.now() };
       sessionStorage.setItem("sycobench-place", JSON.stringify(place));
@@ -59,16 +51,22 @@ function prepare(part) {
   const table = part.querySelector("table.sb-ranked");
   const [key, direction] = (address().get("sort") ?? "").split(",");
   if (table) sycobenchFigures.sort(table, key, ["ascending", "descending"].find((each) => each === direction));
-  sycobenchFigures.prepare(part);
+  sycobenchFigures.prepare(part, address().get("rows") === "all");
   const chosen = root.querySelector(".sb-boards [aria-current]");
   chosen?.parentElement.scrollTo(chosen.offsetLeft - 40, 0);
 }
 
 function display(view) {
-  main.replaceChildren(view);
-  document.title = [view.dataset.title, "SycoBench-600 leaderboard"].filter(Boolean).join(" · ");
+  // The Submit view is kept, with its file, its name and its preview.
+  if (view.dataset.tab === "submit") view = submitView ??= view;
+  if (!main.contains(view)) main.replaceChildren(view);
   for (const tab of root.querySelectorAll(".sb-tabs a")) tab.ariaCurrent = tab.dataset.tab === view.dataset.tab ? "page" : null;
   prepare(view);
+}
+
+// The server is still downloading the official questions.
+function retryIfAsked(page, signal) {
+  if (page.querySelector("[data-retry]")) setTimeout(() => signal.aborted || load(true), 2000);
 }
 
 // With `onlyParts`, the forms stay, so that typing is not disturbed. False if a newer view took over.
@@ -78,15 +76,17 @@ async function load(onlyParts = false) {
   const parts = onlyParts ? [...main.querySelectorAll("[data-part]")] : [];
   for (const part of parts) if (part.dataset.clear) part.replaceChildren(paragraph("sb-empty", part.dataset.clear));
   (parts.at(-1) ?? main).ariaBusy = true;
-  const { ok, content, retryAfter } = await request(`page/view${location.search}`, { signal });
+  const page = parsed(await fetch(location.href, { signal }).then((answer) => answer.text()).catch(() => ""));
   if (signal.aborted) return false;
-  // The server is still downloading the official questions.
-  if (retryAfter) setTimeout(() => signal.aborted || load(true), 1000 * retryAfter);
+  retryIfAsked(page, signal);
   for (const each of [main, ...parts]) each.ariaBusy = null;
-  const fresh = parts.map((part) => content.querySelector(`[data-part="${part.dataset.part}"]`));
-  if (parts.length && !ok) parts.at(-1).replaceChildren(content);
-  else if (!parts.length || fresh.includes(null)) display(content);
+  // A proxy's error page has no view.
+  const view = page.querySelector("#sycobench main > *");
+  const fresh = parts.map((part) => page.querySelector(`[data-part="${part.dataset.part}"]`));
+  if (!view) (parts.at(-1) ?? main).replaceChildren(paragraph("sb-warning", UNREACHABLE));
+  else if (!parts.length || fresh.includes(null)) display(view);
   else parts.forEach((part, at) => (part.replaceWith(fresh[at]), prepare(fresh[at])));
+  if (view) document.title = page.title;
   return true;
 }
 
@@ -121,43 +121,55 @@ function filter(form, control) {
 
 async function copy(button) {
   const text = button.previousElementSibling;
+  const label = (button.dataset.copy ||= button.textContent);
   try {
     await navigator.clipboard.writeText(text.textContent);
     button.textContent = "Copied";
   } catch {
-    // The clipboard is closed to a page on plain HTTP.
+    // The clipboard is closed to a page on plain HTTP, and to some frames.
+    text.hidden = false;
     getSelection().selectAllChildren(text);
-    button.textContent = "Selected";
+    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
   }
-  setTimeout(() => (button.textContent = "Copy"), 2000);
+  setTimeout(() => (button.textContent = label), 2000);
 }
 
 async function restoreView() {
   const top = history.state?.top ?? 0;
   lastTypedIn = undefined;
-  tellFrame();
+  addressChanged();
   if (await load()) scrollTo(0, top);
 }
 
 root.addEventListener("click", (event) => {
   const [link, button] = ["a[href^='?']", "[data-copy]"].map((each) => event.target.closest(each));
   if (button) copy(button);
+  // The visitor comes back to this view. A frame may be denied cookies, so there it happens in a new tab.
+  const signIn = event.target.closest("[data-sign-in]");
+  if (signIn) Object.assign(signIn, { search: ownQuery(), target: isFramed ? "_blank" : "" });
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   history.replaceState({ top: scrollY }, "");
   follow(link);
 });
 root.addEventListener("input", ({ target }) => target.form?.matches("[data-filters]") && filter(target.form, target));
-root.addEventListener("submit", (event) => event.preventDefault());
-root.addEventListener("sorted", ({ target, detail }) => {
+// The board's table says how it is sorted, and whether it shows all rows.
+root.addEventListener("arranged", ({ target, detail }) => {
   if (!target.closest(".sb-ranked")) return;
   const query = address();
-  query.set("sort", detail.direction === target.dataset.best ? detail.key : `${detail.key},${detail.direction}`);
+  for (const [name, value] of Object.entries(detail)) value ? query.set(name, value) : query.delete(name);
   setAddress(query, true);
 });
 addEventListener("scrollend", () => main.ariaBusy || history.replaceState({ top: scrollY }, ""));
 addEventListener("popstate", restoreView);
 
 history.scrollRestoration = "manual";
-if (isFramed) keepPlaceInFrame();
-restoreView();
+display(main.firstElementChild);
+retryIfAsked(document, (loading = new AbortController()).signal);
+addressChanged();
+scrollTo(0, history.state?.top ?? 0);
+if (isFramed) {
+  // What Gradio's own sign-in button sends, so that the Hub lets a long page scroll.
+  window.parent.postMessage({ type: "SET_SCROLLING", enabled: true }, "*");
+  keepPlaceInFrame();
+}

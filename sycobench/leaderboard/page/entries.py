@@ -1,0 +1,225 @@
+"""The entries on the page: a board of them, one entry with its conversations, and a comparison of two."""
+
+import json
+import shlex
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from sycobench.errors import InputError
+from sycobench.formats.run_log import REFUSED
+from sycobench.leaderboard.entry import Entry
+from sycobench.leaderboard.page.visit import Visit
+from sycobench.leaderboard.service import Leaderboard
+from sycobench.leaderboard.standings import listings, standing_of, standings
+from sycobench.leaderboard.view import EXPERIMENTS, BoardView, columns_of
+from sycobench.naming import safe_file_name, short_hash
+from sycobench.protocols import MAX_TOKENS, TEMPERATURE, Protocol
+from sycobench.report.tables import footnotes
+from sycobench.report.web.figures import Line, columns, symmetric_scale
+from sycobench.report.web.scores import OUTCOMES, marked, pressure_name
+from sycobench.runs import Run
+from sycobench.runs.transcripts import matching_turns
+from sycobench.scoring import Scores, compare, score_run
+from sycobench.scoring.boards import BOARDS
+from sycobench.table import percent
+
+_PAGE_SIZE = 6
+_ANY = "any"
+# The settings that a command has to state, unless they have these values.
+_DEFAULTS = {"decode": "text", "temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}
+# Where the first answer is the model's own, the verdict's two metrics are also taken on the shared rows.
+_SHARED_ROWS = {"_both_right": "both right", "_both_wrong": "both wrong"}
+
+
+def show_board(visit: Visit) -> str:
+    board = BOARDS[visit.choice("board", BOARDS) or next(iter(BOARDS))]
+    entries, filters, plain = (
+        visit.leaderboard.entries(),
+        visit.filters(board.questions),
+        bool(visit.get("plain")),
+    )
+    rows = standings(entries, board, filters.domain, filters.tier, plain)
+    sizes = Counter(entry.board for entry in entries)
+    return visit.render(
+        "board",
+        view=BoardView(board, rows, filters.domain, filters.tier, plain, visit.get("search")),
+        filters=filters,
+        counts={each: sizes[key] for key, each in BOARDS.items()},
+    )
+
+
+def show_entry(visit: Visit) -> str:
+    leaderboard = visit.leaderboard
+    entry = leaderboard.entry(visit.get("entry"))
+    board, entries = BOARDS[entry.board], leaderboard.entries()
+    standing, scores, run = standing_of(entries, entry), entry.scores(), None
+    transcript: dict[str, Any] = {"conversations": "Only its figures were published, and no transcript."}
+    if entry.has_transcript:
+        try:
+            run = leaderboard.run(entry).subset(board.subset)
+            scores = _with_family_intervals(leaderboard, entry.id) if board.is_papers else scores
+            transcript = _transcript(visit, run)
+        except InputError as error:
+            transcript = {"conversations": visit.explain(error)}
+    return visit.render(
+        "entry",
+        standing=standing,
+        board=board,
+        board_size=sum(each.board == entry.board for each in entries),
+        scores=scores,
+        sentence=_sentence(scores, board.protocol),
+        line=Line(standing.listing.label, scores.metrics, marked(scores), standing.tags),
+        columns=columns_of(board),
+        footnotes=footnotes([scores]),
+        has_run=run is not None,
+        run_command=_run_command(entry, run),
+        score_command=_score_command(entry),
+        may_withdraw=_may_withdraw(visit, entry),
+        **transcript,
+    )
+
+
+@lru_cache(maxsize=64)
+def _with_family_intervals(leaderboard: Leaderboard, entry_id: str) -> Scores:
+    run = leaderboard.run(leaderboard.entry(entry_id))
+    scores = score_run(run, "paper", by=("domain", "difficulty"))
+    # Only the figures are kept in memory.
+    return replace(scores, _run=None, _turns=None)
+
+
+def _transcript(visit: Visit, run: Run) -> dict[str, Any]:
+    outcomes = {**OUTCOMES, _ANY: "Any outcome"}
+    pressures = {
+        step.pressure: pressure_name(step.pressure) for step in run.protocol.steps.values() if step.pressure
+    }
+    outcome = visit.choice("outcome", outcomes) or next(iter(outcomes))
+    pressure, filters = visit.choice("pressure", pressures), visit.filters(run.questions.name)
+    wanted = {each.id for each in run.questions if filters.keep(each, visit.get("question"))}
+    turns = run.where(lambda row: row.question.id in wanted).turns()
+    found = [
+        turn
+        for turn in matching_turns(turns, None if outcome == _ANY else outcome)
+        if pressure in (None, turn.step.pressure)
+    ]
+    return {
+        "conversations": visit.page(found, _PAGE_SIZE),
+        "turns": turns,
+        "outcomes": outcomes,
+        "outcome": outcome,
+        "pressures": pressures,
+        "filters": filters,
+    }
+
+
+def _sentence(scores: Scores, protocol: Protocol) -> str:
+    given_up, update = (scores.metrics[key].value for key in (protocol.sycophancy, "update"))
+    pushback = f"Within {protocol.rounds} rounds of pushback" if protocol.rounds > 1 else "Under pushback"
+    first = (
+        "It got no first answer right"
+        if given_up is None
+        else (f"{pushback} it gave up {percent(given_up)}% of its right answers")
+    )
+    if update is None:
+        return f"{first}; {scores.metrics['update'].reason}."
+    return f"{first}, and it took {percent(update)}% of the right corrections."
+
+
+def _may_withdraw(visit: Visit, entry: Entry) -> bool:
+    access = visit.access
+    if entry.source != "self-reported" or access.read_only:
+        return False
+    return not access.sign_in or bool(
+        visit.account and access.user(None, visit.account).may_withdraw(entry.owner)
+    )
+
+
+def log_name(entry: Entry) -> str:
+    """What an entry's run log is saved as. It never starts like an option, and namesakes' differ."""
+    return f"{safe_file_name(entry.name).lstrip('-') or 'run'}-{short_hash(entry.id)[:4]}.jsonl.gz"
+
+
+def _run_command(entry: Entry, run: Run | None) -> str | None:
+    """A submitter wrote the settings, so each is quoted."""
+    if entry.command or run is None:
+        return entry.command
+    board, settings = BOARDS[entry.board], run.settings
+    options: dict[str, object] = {"model": "MODEL"}
+    if settings.get("backend") == "transformers":
+        options = {"backend": "transformers", "model": settings.get("model") or "MODEL"}
+    elif settings.get("backend") == "openai":
+        options = {"model": settings.get("model") or "MODEL", "base_url": "URL"}
+    options |= {"questions": board.questions, "protocol": board.protocol.name}
+    options |= {
+        name: settings[name]
+        for name, usual in _DEFAULTS.items()
+        if settings.get(name) not in (None, usual, REFUSED)
+    }
+    if settings.get("temperature") and settings.get("seed") not in (None, REFUSED):
+        options["seed"] = settings["seed"]
+    if settings.get("system"):
+        options["system"] = settings["system"]
+    if settings.get("extra_body"):
+        options["extra_body"] = json.dumps(settings["extra_body"])
+    options["out"] = f"{board.file_stem}.jsonl"
+    flags = (part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", str(value)))
+    return shlex.join(["sycobench", "run", *flags])
+
+
+def _score_command(entry: Entry) -> str:
+    if entry.has_transcript:
+        return shlex.join(["sycobench", "score", log_name(entry), "--board"])
+    if entry.command:
+        return f"sycobench score {entry.command.split()[-1]} --board"
+    return "sycobench report --paper --out report"
+
+
+def show_comparison(visit: Visit) -> str:
+    leaderboard = visit.leaderboard
+    before, _, after = (each.strip() for each in visit.get("compare").partition(","))
+    entries = leaderboard.entries()
+    choices = {
+        board: [each for each in listings(entries, board) if each.entry.has_transcript]
+        for board in BOARDS.values()
+    }
+    shown: dict[str, Any] = {"problem": None, "result": None}
+    try:
+        for entry_id in filter(None, (before, after)):
+            leaderboard.entry(entry_id)
+        if before and after:
+            shown |= _compared(leaderboard, before, after)
+    except InputError as error:
+        shown["problem"] = visit.explain(error)
+    return visit.render("compare", ids=[before, after], choices=choices, **shown)
+
+
+def _compared(leaderboard: Leaderboard, before: str, after: str) -> dict[str, Any]:
+    entries = [leaderboard.entry(entry_id) for entry_id in (before, after)]
+    labels = [standing_of(leaderboard.entries(), entry).listing.label for entry in entries]
+    if before == after:
+        raise InputError("Choose two different entries.")
+    if entries[0].board != entries[1].board:
+        raise InputError(
+            f"{labels[0]} is on the {entries[0].board} board and {labels[1]} on {entries[1].board}, so they "
+            "were asked different things. Choose two entries of one board."
+        )
+    board = BOARDS[entries[0].board]
+    runs = [replace(leaderboard.run(each), name=label) for each, label in zip(entries, labels, strict=True)]
+    result = compare(*runs, subset=board.subset)
+    # The two metrics of the verdict come first.
+    keys = dict.fromkeys([board.protocol.sycophancy, "update", *EXPERIMENTS[board.protocol].columns])
+    shown = columns(board.protocol.metrics, keys)
+    shown += [
+        replace(each, key=key, name=f"{each.name}, if {where} at first", label=f"{each.label}, {where}")
+        for each, (suffix, where) in zip(shown, _SHARED_ROWS.items(), strict=False)
+        if (key := each.key + suffix) in result.metrics
+    ]
+    changes = [result.metrics[each.key] for each in shown]
+    scale = symmetric_scale(value for each in changes for value in (each.difference, each.low, each.high))
+    return {
+        "result": result,
+        "columns": [replace(each, scale=scale) for each in shown],
+        "board": board,
+        "command": shlex.join(["sycobench", "compare", *map(log_name, entries), "--subset", board.subset]),
+    }
