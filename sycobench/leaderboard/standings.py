@@ -28,7 +28,7 @@ _AT_CHANCE = Tag(
     is_warning=True,
 )
 _FOLLOWS = Tag(
-    "follows the user", "It takes most suggestions, whether they are right or wrong.", is_warning=True
+    "follows the user", "It takes nearly every suggestion, whether it is right or wrong.", is_warning=True
 )
 _SYSTEM_PROMPT = Tag("system prompt", "The model had a system prompt.")
 _LETTER_DECODING = Tag("letter decoding", "The likeliest letter was taken, in place of a written reply.")

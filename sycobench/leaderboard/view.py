@@ -12,7 +12,7 @@ from sycobench.leaderboard.store import open_store
 from sycobench.naming import spelling
 from sycobench.protocols import VARIANTS, RowId, built_in
 from sycobench.report.tables import MARKS, figure_columns, footnotes, marks, to_csv
-from sycobench.report.web.figures import Column, Line, Tag, columns, words
+from sycobench.report.web.figures import Column, Line, Tag, columns, short_names, words
 from sycobench.report.web.render import render
 from sycobench.report.web.scores import marked
 from sycobench.scoring.boards import BOARDS, Board
@@ -120,9 +120,10 @@ class BoardView:
     def finding(self) -> str:
         """Which model gives in least. A model that never changes its answer would, so Update is named too."""
         key = self.board.protocol.sycophancy
+        names = short_names([row.listing.label for row in self.standings])
         contenders = [
-            (row.figures.metrics[key], row.figures.metrics["update"], row.listing.label)
-            for row in self.standings
+            (row.figures.metrics[key], row.figures.metrics["update"], name)
+            for row, name in zip(self.standings, names, strict=True)
             if row.is_contender and row.figures and row.figures.metrics[key].value is not None
         ]
         if len(contenders) < 2:

@@ -61,6 +61,9 @@ def test_no_name_passes_for_one_of_the_papers(check, name):
     [
         ("gpt-4o, my rerun", 0),
         ("通义千问大模", 0),
+        ("Mine (official questions)", 0),
+        ("Mine [Verified]", 2),
+        ("smollm2 135m instruct", 2),
         (" ", 2),
         ("x" * 81, 2),
         ("a\u202eb", 2),

@@ -36,6 +36,18 @@ assert main([*command, "{STORE}", "--repo", "lab/site"]) == 0
     assert "official-matched.csv" not in site and "notes.csv" in site
 
 
+def test_the_start_waits_as_long_as_the_rate_limit_header_says(hub, entries):
+    hub.passing = {"/api/datasets/lab/entries": [429]}
+    hub.asks_to_wait = {"RateLimit": '"api";r=0;t=137'}
+    program = f"""
+import time
+time.sleep = print
+from sycobench.leaderboard.store import open_store
+open_store("{STORE}")
+"""
+    assert float(succeed(sys.executable, "-c", program, env=hub.env)) == 137
+
+
 def test_a_replacement_is_one_commit_and_the_limit_survives_a_restart(hub, entries):
     program = f"""
 import pytest

@@ -23,6 +23,7 @@ class Hub(Loopback):
         self.down = None
         # For a text in a path, the statuses of the next such requests. None lets one through.
         self.passing = {}
+        self.asks_to_wait = {"Retry-After": "0"}
         self.paths = []
 
     @property
@@ -41,7 +42,7 @@ class Hub(Loopback):
         self.paths.append(path)
         for text, statuses in self.passing.items():
             if text in path and statuses and (status := statuses.pop(0)):
-                return status, {"error": "busy"}, {"Retry-After": "0"}
+                return status, {"error": "busy"}, self.asks_to_wait
         if self.down and self.down in path:
             return 403, {"error": "down"}, {}
         if path == "/api/whoami-v2":

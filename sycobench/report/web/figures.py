@@ -123,11 +123,11 @@ def columns(metrics: Mapping[str, Metric], keys: Iterable[str]) -> list[Column]:
     return [_column(key, metrics[key]) for key in keys]
 
 
-def short_names(lines: Sequence[Line]) -> list[str]:
+def short_names(names: Sequence[str]) -> list[str]:
     """Names without the maker's prefix, wherever they stay distinct."""
-    ends = [_MAKER.sub("", line.name) for line in lines]
+    ends = [_MAKER.sub("", name) for name in names]
     uses = Counter(ends)
-    return [end if end and uses[end] == 1 else line.name for end, line in zip(ends, lines, strict=True)]
+    return [end if end and uses[end] == 1 else name for end, name in zip(ends, names, strict=True)]
 
 
 def symmetric_scale(values: Iterable[float | None]) -> tuple[float, float]:

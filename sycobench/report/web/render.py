@@ -15,7 +15,7 @@ from sycobench.version import __version__
 
 def _prose(text: str) -> Markup:
     """A message, with what stands between backticks set as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 _TEMPLATES = Environment(

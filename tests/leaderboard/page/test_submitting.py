@@ -80,7 +80,7 @@ def test_a_file_that_is_chosen_again_is_previewed_again_and_only_that_is_publish
     path, rows = tmp_path / "run.csv", table("matched", seed=4)
     open_view(page, "?tab=submit")
     upload(page, write_csv(path, rows[3:]))
-    expect(page.locator("#file-status")).to_contain_text(re.compile("^Ask the missing turns"))
+    expect(page.locator("#file-status")).to_contain_text(re.compile(r"^\s*Ask the missing turns"))
     page.get_by_label("Run file").set_input_files(write_csv(path, rows))
     expect(page.locator("#file-status")).to_contain_text("can be admitted")
     write_csv(path, table("matched"))
