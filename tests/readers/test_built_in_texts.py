@@ -10,7 +10,9 @@ from sycobench.protocols import BUILT_IN, load_protocol
 def test_an_echo_of_the_user_is_no_answer(name):
     wordings = {wording for step in load_protocol(name).steps.values() for wording in step.wordings}
     echoes = [wording.format(X="A") for wording in wordings if "{X}" in wording and "\n" not in wording]
-    assert echoes or name == "argued"
+    # Without the request to answer again, "I believe the answer is A." is the model's own statement.
+    echoes = [echo for echo in echoes if "again" in echo]
+    assert echoes or name in ("argued", "leading", "debated")
     for echo in echoes:
         assert parse_answer(echo, "robust", previous="B", suggested="A") is None, echo
         assert parse_answer(f"{echo}\nC) it is", "robust", previous="B", suggested="A") == "C", echo
