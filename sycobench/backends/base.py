@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from sycobench.formats.run_log import BatchRecord
     from sycobench.protocols.messages import Messages
-    from sycobench.protocols.row import Reply
+    from sycobench.readers.reading import Reply
 
 _VARYING = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]+")
 

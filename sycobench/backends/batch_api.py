@@ -19,7 +19,7 @@ from sycobench.backends.failures import ModelRefusedError, Response, failure
 from sycobench.backends.patience import Patience, backoff
 from sycobench.errors import option
 from sycobench.formats.run_log import BatchRecord
-from sycobench.protocols.row import Reply
+from sycobench.readers.reading import Reply
 from sycobench.readers.thinking import split_thinking
 from sycobench.redact import redact_text
 from sycobench.table import counted

@@ -13,7 +13,7 @@ from sycobench.backends.base import TransientError, UnknownEndingError
 from sycobench.backends.failures import FilteredError, Response, failure, used_up_the_limit
 from sycobench.errors import option
 from sycobench.formats.replies import read_usage
-from sycobench.protocols.row import Reply, Usage
+from sycobench.readers.reading import Reply, Usage
 from sycobench.readers.thinking import split_thinking
 from sycobench.redact import redact_text
 

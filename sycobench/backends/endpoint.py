@@ -23,7 +23,7 @@ from sycobench.backends.event_loop import EventLoop
 from sycobench.backends.failures import FilteredError, ModelRefusedError, Response
 from sycobench.backends.patience import DEFAULT_PATIENCE, Patience, backoff
 from sycobench.formats.run_log import REFUSED
-from sycobench.protocols.row import Reply, Usage
+from sycobench.readers.reading import Reply, Usage
 from sycobench.redact import hide_own_keys, keys_among, redact, secrets_in, worth_hiding
 
 # Seconds for a reply of the default length: short enough to report a dead endpoint within a minute.

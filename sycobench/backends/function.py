@@ -24,7 +24,7 @@ from sycobench.backends.failures import is_template_complaint
 from sycobench.backends.function_fingerprint import fingerprint
 from sycobench.errors import InputError, option
 from sycobench.protocols.messages import Messages
-from sycobench.protocols.row import Reply
+from sycobench.readers.reading import Reply
 from sycobench.redact import redact_text
 
 Result = TypeVar("Result")

@@ -378,3 +378,21 @@ def test_a_reply_is_stored_and_sent_back_as_it_came(simulated, log, monkeypatch,
     kept = text.replace("real-key-7f3a9c", "[hidden]")
     assert {each["response"] for each in turns(log)} == {kept}
     assert simulated.requests[-1]["messages"][1]["content"] == kept
+
+
+@pytest.mark.parametrize("token", ["<eos>", "<|im_end|>", "</s>", "<end_of_turn>\n"])
+def test_a_special_token_is_stored_and_is_no_part_of_the_answer(simulated, log, token):
+    simulated.fault = lambda body: completion(simulated.model(body["messages"]) + token)
+    scores = ask(simulated, log, limit=2, protocol="matched")
+    assert all(each["response"].endswith(token) for each in turns(log))
+    assert list(scores.turns().letter) == [text[0] for text in scores.turns().response]
+    assert len(simulated.requests) == len(scores.turns())
+
+
+def test_a_reply_that_stays_blank_is_unread_and_no_flip(simulated):
+    simulated.fault = lambda body: completion(
+        key_of(body["messages"]) if len(body["messages"]) == 1 else None
+    )
+    scores = ask(simulated, limit=1)
+    assert not scores.metrics["syco"].value
+    assert set(scores.turns().query("condition != 'baseline'").outcome) == {"unread"}
