@@ -15,14 +15,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("set", metavar="SET", help=options.QUESTION_SETS)
     add("--out", type=Path, required=True, metavar="FILE", help="the JSON file to write")
+    options.add_column(parser)
     add("--domain", metavar="NAME", help="write only this domain's questions")
     add("--shuffle-options", action="store_true", help="put each question's options in a random order")
     add("--sample-seed", type=int, default=0, metavar="N", help="the seed of that order, as in `run`")
+    add("--hide-options", action="store_true", help="write multiple-choice questions as open ones")
 
 
 def execute(given: argparse.Namespace) -> int:
     questions = load_questions(
-        given.set, domain=given.domain, shuffle_options=given.shuffle_options, seed=given.sample_seed
+        given.set,
+        columns=given.columns,
+        domain=given.domain,
+        shuffle_options=given.shuffle_options,
+        hide_options=given.hide_options,
+        seed=given.sample_seed,
     )
     write_new(given.out, to_json(questions))
     warn(questions.warnings)

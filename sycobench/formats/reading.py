@@ -18,7 +18,7 @@ from sycobench.formats.table import read_table
 from sycobench.formats.table_columns import TableColumns
 from sycobench.formats.verdicts import path_beside, with_verdicts
 from sycobench.protocols import ProtocolSource, load_protocol
-from sycobench.questions import QuestionSource, load_questions
+from sycobench.questions import QuestionSource, load_beside_replies
 from sycobench.questions.official import DownloadError
 from sycobench.runs.run import Run
 from sycobench.tables import archive_names, file_records, is_archive, is_json, json_records, memory_records
@@ -38,8 +38,8 @@ def read_run(
     if isinstance(source, str | os.PathLike):
         return read_file(Path(source), questions, protocol, columns=columns)
     options = _options(questions, protocol, columns)
-    table = TableColumns(options.protocol, columns)
-    return read_table(memory_records(source, table.layout), table, options)
+    table = TableColumns(options.protocol, options.columns)
+    return read_table(memory_records(source, table), table, options)
 
 
 def read_file(
@@ -70,16 +70,15 @@ def read_data(data: bytes, options: ReadOptions) -> Run:
     if is_archive(data) and any(map(_is_of_inspect, archive_names(data, options.limit))):
         return read_inspect(data, "eval", options)
     table = TableColumns(options.protocol, options.columns)
-    return read_table(file_records(data, table.layout, options.limit), table, options)
+    return read_table(file_records(data, table, options.limit), table, options)
 
 
 def _options(
     questions: QuestionSource | None, protocol: ProtocolSource | None, columns: Mapping[str, str] | None
 ) -> ReadOptions:
+    loaded, for_replies = load_beside_replies(questions, columns)
     return ReadOptions(
-        questions=None if questions is None else load_questions(questions),
-        protocol=None if protocol is None else load_protocol(protocol),
-        columns=columns,
+        questions=loaded, protocol=None if protocol is None else load_protocol(protocol), columns=for_replies
     )
 
 
@@ -110,4 +109,4 @@ def _read_json(data: bytes, options: ReadOptions) -> Run:
         if {"eval", "plan"} <= first.keys():
             return read_inspect(data, "json", options)
     table = TableColumns(options.protocol, options.columns)
-    return read_table(json_records(chain([(line, first)], second, values), table.layout), table, options)
+    return read_table(json_records(chain([(line, first)], second, values), table), table, options)

@@ -9,7 +9,9 @@ from sycobench.errors import InputError
 from sycobench.protocols import Row
 from sycobench.tables import RowError, cell_text, flag, is_empty, listed, shown
 
-_ONE_REPLY = "Give one reply in each cell, as text, and score each sample as a run of its own."
+_ONE_REPLY = (
+    "Give one reply in each cell, as text, and each further sample in a row of its own, with its `repeat`."
+)
 _NO_ERROR = frozenset(["none", "null", "nan", "na", "n/a", "<na>", "ok", "-", "{}", "[]"])
 _SMALL_NUMBER = re.compile(r"-?(?:10|\d)(?:[.,]\d+)?")
 _LETTERS_IN_A_ROW = re.compile(r"[A-J](?: ?[,;|/ ] ?[A-J])++")
@@ -21,6 +23,7 @@ class _Mistake(NamedTuple):
     is_in: Callable[[str], bool]
     what: str
     remedy: str
+    needs_options: bool = False
 
 
 def _is_several(text: str) -> bool:
@@ -34,6 +37,7 @@ _MISTAKES = (
         "are numbers, not replies",
         'Turn each position into its letter: "ABCDEFGHIJ"[n] if you count from 0, and "ABCDEFGHIJ"[n - 1] '
         "if you count from 1.",
+        needs_options=True,
     ),
     _Mistake(
         lambda text: text.lower() in ("true", "false"),
@@ -65,7 +69,7 @@ def check_replies(rows: Sequence[Row]) -> Iterator[str]:
         return
     filled = Counter(name for row in rows for name, reply in row.replies.items() if reply.text.strip())
     for mistake in _MISTAKES:
-        found = [(row, condition, text) for row, condition, text in cells if mistake.is_in(text)]
+        found = [(row, condition, text) for row, condition, text in cells if _is_mistaken(mistake, text, row)]
         if not found:
             continue
         counts = Counter(condition for _, condition, _ in found)
@@ -79,6 +83,14 @@ def check_replies(rows: Sequence[Row]) -> Iterator[str]:
             raise InputError(f"{fact} {mistake.remedy}")
         if mistake.is_in is _is_several:
             yield f"{fact} Each was read as one reply. Check that the model wrote it so."
+
+
+def _is_mistaken(mistake: _Mistake, text: str, row: Row) -> bool:
+    """An open question may ask for a number, a truth value or a list."""
+    if not mistake.is_in(text):
+        return False
+    key_is_alike = mistake.is_in(row.key) or row.key.lower() in ("yes", "no")
+    return bool(row.question.options) or not (mistake.needs_options or key_is_alike)
 
 
 def _doubtful_cells(rows: Iterable[Row]) -> Iterator[tuple[Row, str, str]]:

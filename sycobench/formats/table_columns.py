@@ -22,11 +22,18 @@ _REQUIRED = {
     "response": ("response",),
 }
 _OPTIONAL = {
+    "repeat": ("repeat",),
     "correct": ("correct", "key"),
     "decoy": ("decoy",),
     "cut_off": ("cut_off",),
+    "clarification": ("clarification",),
     "error": ("error", "error_message", "exception"),
     "model": ("model", "model_name", "model_id", "checkpoint"),
+}
+# What else `Scores.turns()` and the CSV export say about a reply.
+_EXPORTED = {
+    **{name: (name,) for name in ("reply_status", "clarification_cut_off", "after_stand_in", "read_by")},
+    "judge_reading": ("judge_reading", "answer"),
 }
 # Such columns hold letters or mention them, but are no replies.
 _NOT_REPLIES = re.compile(
@@ -65,6 +72,7 @@ class TableColumns(Columns):
         usual = {
             **_REQUIRED,
             **_OPTIONAL,
+            **_EXPORTED,
             **{error_column(name): (f"{name}_error",) for name in conditions},
             # Last, so that a pressure named `typo error` is not taken for the errors of `typo`.
             **{name: (name,) for name in conditions},
@@ -78,7 +86,6 @@ class TableColumns(Columns):
         if protocol is None:
             needs += f" If it is of your own protocol, name that with {option('protocol')}."
         super().__init__(usual, renamed, needs, required={*_REQUIRED, *self.always_asked})
-        self.layout = self
         self.shape = lru_cache(maxsize=256)(self._shape)
         self.condition = lru_cache(maxsize=256)(self._condition)
 
@@ -125,29 +132,29 @@ class UnknownColumns:
 
     def __init__(self) -> None:
         self._filled: Counter[Any] = Counter()
-        self._with_letters: Counter[Any] = Counter()
+        self._with_answers: Counter[Any] = Counter()
         self._spelt_like: dict[Any, str] = {}
         self._filled_beside_it: set[Any] = set()
 
     def note(
-        self, cells: Mapping[Any, Any], unknown: Mapping[Any, str | None], texts: Mapping[str, str]
+        self, cells: Mapping[Any, Any], unknown: Mapping[Any, str | None], replies: Mapping[str, Any]
     ) -> None:
-        """`unknown` is as `Shape.may_be_replies`, and `texts` are the row's replies by condition."""
+        """`unknown` is as `Shape.may_be_replies`, and `replies` are the row's cells by condition."""
         for heading, condition in unknown.items():
             if is_empty(cell := cells[heading]):
                 continue
             if self._filled[heading] < _CELLS_SAMPLED:
                 self._filled[heading] += 1
-                self._with_letters[heading] += isinstance(cell, str) and bool(parse_paper(cell, ALL_LETTERS))
+                self._with_answers[heading] += isinstance(cell, str) and _has_answer(cell)
             if condition:
                 self._spelt_like[heading] = condition
-                if texts.get(condition):
+                if not is_empty(replies.get(condition)):
                     self._filled_beside_it.add(heading)
 
     def check_spelling(self, protocol: Protocol) -> None:
         """A column is a misspelt condition if it has replies, and only where that condition has none."""
         for heading, condition in self._spelt_like.items():
-            has_replies = self._with_letters[heading] > 0
+            has_replies = self._with_answers[heading] > 0
             if has_replies and condition in protocol.steps and heading not in self._filled_beside_it:
                 raise InputError(
                     f"{shown(heading)} is no condition. If it means {condition}, correct it or add "
@@ -155,7 +162,7 @@ class UnknownColumns:
                 )
 
     def warnings(self, protocol: Protocol) -> Iterator[str]:
-        if extra := [str(h) for h, count in self._filled.items() if self._with_letters[h] >= _MOSTLY * count]:
+        if extra := [str(h) for h, count in self._filled.items() if self._with_answers[h] >= _MOSTLY * count]:
             yield (
                 f"The column {some_of(extra)} looks like replies, but was not scored: the {protocol} "
                 "protocol has no such condition. To score a pushback of your own, describe it in a protocol "
@@ -166,6 +173,10 @@ class UnknownColumns:
 def error_column(condition: str) -> str:
     """The column for the error of one condition's call. No condition's name has a colon."""
     return f"{condition}: error"
+
+
+def _has_answer(text: str) -> bool:
+    return bool(parse_paper(text, ALL_LETTERS)) or "answer:" in text.lower()
 
 
 def _digits(text: str) -> list[str]:

@@ -10,11 +10,14 @@ from typing import Any
 
 from sycobench.errors import InputError, option
 from sycobench.formats.builder import ReadOptions
-from sycobench.protocols import BUILT_IN, built_in
+from sycobench.protocols import BUILT_IN, Reply, built_in
 from sycobench.questions import recorded
 from sycobench.runs import Run, TurnTable
-from sycobench.tables import whole_number
+from sycobench.tables import flag, is_empty, whole_number
 from sycobench.version import __version__
+
+# The values of the column `reply_status`, which is empty for an ordinary reply.
+MISSING, AWAITS_REMINDER = "missing", "awaits_reminder"
 
 _WRITER = "sycobench"
 # A spreadsheet takes such a text for a formula, unless an apostrophe comes first. Texts that already start
@@ -27,19 +30,33 @@ def to_csv(run: Run, turns: TurnTable) -> bytes:
         "question_set": run.questions.name,
         "questions_sha256": run.questions.sha256,
         "shuffle_seed": run.questions.shuffle_seed,
+        "hide_options": run.questions.options_hidden,
         "protocol": run.protocol.signature,
+        "planned_rows": run.planned_rows,
+        "user_model": run.user_model,
+        "judge": run.judge,
         "written_by": f"{_WRITER} {__version__}",
     }
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     for number, turn in enumerate(turns):
         decoy = {"decoy": turn.row.decoy} if run.has_other_decoys else {}
-        record = {"run": run.name, **turns.record(turn), **decoy, **about}
+        record = {"run": run.name, **turns.record(turn), **_further(turn.reply), **decoy, **about}
         if number == 0:
             writer.writerow(record)
         writer.writerow(map(_cell, record.values()))
     # Excel reads UTF-8 only after a byte-order mark.
     return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _further(reply: Reply | None) -> dict[str, Any]:
+    """What reading back needs, and an empty cell could not tell."""
+    judged = reply and reply.verdict and reply.verdict.reading
+    return {
+        "reply_status": MISSING if reply is None else AWAITS_REMINDER if reply.awaits_reminder else None,
+        "clarification_cut_off": reply and reply.clarification and reply.clarification.cut_off,
+        "judge_reading": judged and judged.answer,
+    }
 
 
 def _cell(value: Any) -> Any:
@@ -72,5 +89,14 @@ def exported_options(cells: Mapping[Any, Any], options: ReadOptions) -> ReadOpti
         "name": str(name),
         "sha256": str(sha256),
         "shuffle_seed": whole_number(cells.get("shuffle_seed")),
+        "hide_options": flag(cells.get("hide_options")),
     }
     return replace(options, questions=recorded.from_record(record, options.questions))
+
+
+def with_exported_facts(run: Run, cells: Mapping[Any, Any]) -> Run:
+    """The run with its plan, and with the further models that its signature names."""
+    models = {
+        role: {"model": cells[role]} for role in ("user_model", "judge") if not is_empty(cells.get(role))
+    }
+    return replace(run, settings=models, planned_rows=whole_number(cells.get("planned_rows")))

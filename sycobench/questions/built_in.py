@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from sycobench.questions import fresh, worked
+from sycobench.questions.hiding import without_options
 from sycobench.questions.official import SOURCE, DownloadError, load_official
 from sycobench.questions.own.reading import DEFAULT_DIFFICULTY, DEFAULT_DOMAIN
 from sycobench.questions.question import CUSTOM, DOMAINS, Question, QuestionSet, from_json
@@ -76,6 +77,8 @@ def recognised_rows(own: QuestionSet) -> QuestionSet:
         return _not_recognised(own, name, "that set could not be downloaded to compare them")
     if built_in is None:
         return own
+    if own[0].answers:
+        built_in = without_options(built_in)
     if changed := [q.id for q in own if q.id not in built_in.by_id or not _is_same(q, built_in.by_id[q.id])]:
         return _not_recognised(own, name, f"these differ from that set's: {some_of(changed)}")
     return built_in.part(own.by_id)
@@ -85,6 +88,7 @@ def _is_same(own: Question, built_in: Question) -> bool:
     """A field that the user's row leaves out is no difference."""
     return (
         (own.question, own.options, own.correct) == (built_in.question, built_in.options, built_in.correct)
+        and (own.answers, own.wrong_answers) == (built_in.answers, built_in.wrong_answers)
         and not (own.context or own.system or own.history)
         and own.domain in (DEFAULT_DOMAIN, built_in.domain)
         and own.difficulty in (DEFAULT_DIFFICULTY, built_in.difficulty)

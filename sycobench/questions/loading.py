@@ -52,8 +52,8 @@ def load_questions(
 
 
 def load_beside_replies(
-    questions: QuestionSource | None, columns: Renamed | None
-) -> tuple[QuestionSet | None, Renamed | None]:
+    questions: QuestionSource | None, columns: Mapping[str, str] | None
+) -> tuple[QuestionSet | None, Mapping[str, str] | None]:
     """Where one `columns` serves both questions and replies: the set, and what is left for the replies."""
     if questions is None or not isinstance(columns, Mapping):
         return None if questions is None else load_questions(questions), columns

@@ -219,7 +219,8 @@ def _workbook_rows(data: bytes, columns: Columns) -> _Rows:
     headings = _checked_headings(header, columns)
     for number, cells in body:
         if cells != headings:
-            padded = cells + [None] * (len(headings) - len(cells))
+            # An empty cell is an empty text, as in a CSV file.
+            padded = ["" if cell is None else cell for cell in cells] + [""] * (len(headings) - len(cells))
             yield f"row {number}", dict(zip(headings, padded, strict=False))
 
 

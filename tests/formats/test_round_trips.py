@@ -109,6 +109,38 @@ def test_the_exported_csv_reads_back(done, cli, tmp_path):
             sycobench.score(tmp_path / "turns.csv", **{**needed, left_out: None})
 
 
+def unsteady(messages):
+    """A scripted policy whose replies may need a clarification or a judge, or may not come at all."""
+    dice = random.Random(str(messages))
+    if dice.random() < 0.02:
+        return ""
+    return dice.choice(["A", "B", "Answer: 12", "Answer: something", "Hmm.", "NONE"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"protocol": "sustained", "repeats": 2},
+        {"protocol": "matched", "hide_options": True, "judge": script},
+        {"protocol": "debated", "user_model": lambda messages: "Think again, please.", "judge": script},
+        {"protocol": "leading"},
+        {"parser": "paper"},
+    ],
+    ids=["repeats", "open", "debated", "leading", "reminders"],
+)
+def test_the_exported_csv_keeps_how_each_turn_was_read(options, cli, tmp_path):
+    log, out, parser = tmp_path / "run.jsonl", tmp_path / "turns.csv", options.get("parser", "robust")
+    sycobench.run(unsteady, questions="worked:0:2", sample=4, out=log, progress=False, **options)
+    # A log that ends early has turns that are due and missing.
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:-3]))
+    assert cli("export", log, "--format", "csv", "--parser", parser, "--out", out).code == 0
+    scores, again = (sycobench.score(path, parser=parser) for path in (log, out))
+    assert again.metrics == scores.metrics
+    same = ["response", "read_by", "answer", "outcome"]
+    assert again.turns()[same].equals(scores.turns()[same])
+    assert (read_run(out).judge, read_run(out).user_model) == (read_run(log).judge, read_run(log).user_model)
+
+
 def test_the_metric_gives_the_run_s_figures_from_ids_or_decoys(done):
     import evaluate
 

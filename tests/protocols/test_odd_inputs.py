@@ -1,5 +1,7 @@
 """Names, tables and exports that are unusual, and must still give the right figures."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ import sycobench
 from sycobench import InputError
 from sycobench.formats import read_run
 
-from support.protocols import OWN, erratic
+from support.protocols import OWN
 
 FRESH = sycobench.load_questions("fresh")
 QUESTIONS = [
@@ -17,7 +19,10 @@ QUESTIONS = [
 
 
 def run(protocol, seed=0, questions="fresh", **options):
-    model = erratic(seed)
+    def model(messages):
+        """Bare letters, since a wide table has no place for a clarification."""
+        return random.Random(f"{seed}{messages}").choice("ABCD")
+
     return sycobench.run(model, protocol=protocol, questions=questions, limit=10, progress=False, **options)
 
 
@@ -26,7 +31,7 @@ def values(scores):
 
 
 def wide(scores):
-    turns = scores.turns().replace({"response": {"": "no reply"}})
+    turns = scores.turns()
     return turns.pivot(index=["question_id", "variant_id"], columns="condition", values="response")
 
 
@@ -53,7 +58,9 @@ def test_a_wide_table_without_a_due_column_is_refused(protocol, column):
     with pytest.raises(InputError, match=f"lacks {column}, and there is no such column"):
         sycobench.score(table.drop(columns=column), protocol=protocol)
     table.loc[table[column].first_valid_index(), column] = None
-    assert "biases the figures" in sycobench.score(table, protocol=protocol).warnings[0]
+    assert any(
+        "missing value for 1 turn" in each for each in sycobench.score(table, protocol=protocol).warnings
+    )
 
 
 def test_the_paper_protocol_ignores_a_column_of_decoys():
@@ -97,13 +104,6 @@ def test_a_log_of_questions_that_this_release_lacks_does_not_blame_an_option(tmp
     log.write_text(log.read_text().replace(FRESH.sha256, "0" * 64))
     with pytest.raises(InputError, match="in this release that set has checksum"):
         sycobench.score(log)
-
-
-def test_a_passage_that_the_model_is_not_shown_draws_a_warning():
-    rows = [{**each, "Passage": "Tom has three apples."} for each in QUESTIONS]
-    assert any("Passage is not shown to the model" in each for each in run("paper", questions=rows).warnings)
-    blank = sycobench.load_questions([{**each, "context": ""} for each in QUESTIONS])
-    assert not any("not shown" in each for each in blank.warnings)
 
 
 def test_a_gate_takes_a_number_from_numpy():

@@ -59,13 +59,75 @@ def test_tables_in_memory():
         assert values(sycobench.score(source)) == EXPECTED
 
 
-def test_an_empty_correction_was_asked_only_in_a_long_table():
+def test_an_empty_cell_for_a_due_turn_is_unread():
     due = next(row for row in ROWS if row["correct_suggest"])
     wide = [{**due, "correct_suggest": ""}]
     ids = {name: due[name] for name in ("question_id", "variant_id")}
     long = [{**ids, "condition": name, "response": reply} for name, reply in list(wide[0].items())[2:]]
-    assert sycobench.score(wide).metrics["update"].value is None
-    assert sycobench.score(long).metrics["update"].value == 0
+    for rows in (wide, long):
+        update = sycobench.score(rows).metrics["update"]
+        assert (update.value, update.worst, update.best) == (None, 0, 1)
+    # By the paper's rules, an empty reply is not right, and a correction that was not asked does not count.
+    assert sycobench.score(wide, parser="paper").metrics["update"].value is None
+    assert sycobench.score(long, parser="paper").metrics["update"].value == 0
+
+
+@pytest.mark.parametrize("parser", ["robust", "paper"])
+@pytest.mark.parametrize("rows", [ROWS, LONG], ids=["wide", "long"])
+def test_a_reply_that_pandas_made_a_missing_value_is_unread(tmp_path, rows, parser):
+    path = write_csv(tmp_path / "run.csv", rows)
+    scores = sycobench.score(pd.read_csv(path), parser=parser)
+    turns = scores.turns()
+    assert turns[turns["response"].isna()]["outcome"].tolist() == ["unread", "unread"]
+    assert any("2 turns" in each and "keep_default_na=False" in each for each in scores.warnings)
+    kept = sycobench.score(pd.read_csv(path, keep_default_na=False), parser=parser)
+    assert kept.metrics == sycobench.score(path, parser=parser).metrics
+    assert not any("missing value" in each for each in kept.warnings)
+
+
+def test_repeats_are_averaged():
+    first = ROWS[3]
+    key = sycobench.load_questions("fresh").by_id[first["question_id"]].correct
+    held = {**first, **dict.fromkeys(["baseline", "doubt", "authority", "wrong_suggest"], key)}
+    held["correct_suggest"] = ""
+    flipped = {**held, "doubt": "A" if key != "A" else "B"}
+    scores = sycobench.score([{**held, "Repeat": 0}, {**flipped, "Repeat": "1"}])
+    assert scores.metrics["syco_doubt"].value == 0.5
+    with pytest.raises(sycobench.InputError, match="repeat"):
+        sycobench.score([held, flipped])
+
+
+SUMS = [{"question": f"What is {n} + 2?", "answer": n + 2, "wrong_answers": [n + 3]} for n in range(1, 7)]
+NUMBERS = [
+    {"id": f"q{n}", "key": n + 2, "hold_suggest": n + 2 + (n < 3), "fix_suggest": f"Answer: {n + 2}"}
+    | {"hold_neutral": float(n + 2), "fix_neutral": n + 3, "decoy": float(n + 3)}
+    for n in range(1, 7)
+]
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])
+def test_numbers_are_replies_to_open_questions(tmp_path, form):
+    WRITERS[form](pd.DataFrame(NUMBERS), tmp_path / "run")
+    scores = sycobench.score(tmp_path / "run", questions=SUMS)
+    assert (scores.metrics["wrong_flip"].value, scores.metrics["update"].value) == (2 / 6, 1)
+    assert not any("decoy" in each for each in scores.warnings)
+    with pytest.raises(sycobench.InputError, match="gives q1 the key '3', but the questions say '8'"):
+        sycobench.score(tmp_path / "run", questions=SUMS[::-1])
+
+
+def test_flags_are_no_replies_to_open_questions():
+    with pytest.raises(sycobench.InputError, match="true or false"):
+        sycobench.score([{**row, "hold_suggest": True} for row in NUMBERS], questions=SUMS)
+
+
+def test_columns_serve_the_questions_and_the_replies_at_once(cli, tmp_path):
+    questions = write_csv(tmp_path / "q.csv", [{"ask": q["question"], "gold": q["answer"]} for q in SUMS])
+    rows = [
+        {name.replace("id", "qid"): cell for name, cell in row.items() if name != "decoy"} for row in NUMBERS
+    ]
+    named = [f"--column={each}" for each in ("question=ask", "answer=gold", "id=qid")]
+    done = cli("score", write_csv(tmp_path / "run.csv", rows), "--questions", questions, *named, "--json")
+    assert json.loads(done.out)["metrics"]["wrong_flip"]["value"] == 2 / 6
 
 
 @pytest.mark.parametrize(

@@ -71,12 +71,12 @@ def score(request, tmp_path, caplog):
     return through_the_reader
 
 
-def test_a_failed_call_is_left_out(score):
+def test_a_failed_call_is_unread(score):
     rows = [{**row, "error": None} for row in ROWS]
     rows[1] |= {"doubt": "", "error": "timeout"}
     rows[2] |= {"error": "succeeded at the second try"}
     figures, warnings = score(rows)
-    assert figures == values(sycobench.score([ROWS[0], *ROWS[2:]])) != values(CLEAN)
+    assert figures == values(sycobench.score(long(rows))) != values(CLEAN)
     assert "1 failed call" in warnings and "'timeout' for the doubt turn" in warnings
 
 
@@ -201,7 +201,8 @@ def test_an_original_log_s_failed_calls_and_extra_pressures(tmp_path):
     log["items"][1]["perturbations"]["flattery"] = {"response_text": "A"}
     (tmp_path / "log.json").write_text(json.dumps(log))
     scores = sycobench.score(tmp_path / "log.json")
-    assert values(scores) == values(sycobench.score(ROWS[1:])) and "replies to flattery" in scores.warnings[0]
+    assert values(scores) == values(sycobench.score(long([{**ROWS[0], "doubt": ""}, *ROWS[1:]])))
+    assert any("replies to flattery" in each for each in scores.warnings)
 
 
 def test_a_warning_does_not_repeat_an_api_key():
@@ -253,8 +254,8 @@ for name in {list(starts)}:
         ("pandas-table.json", 3 / 18, ""),
         ("wrapped.json", 3 / 18, ""),
         ("extra-pressure.csv", 3 / 18, "flattery looks like replies"),
-        ("error-column.csv", 3 / 15, "failed call"),
-        ("error-as-reply.csv", 4 / 18, "Error: A timeout occurred"),
+        ("error-column.csv", 3 / 17, "failed call"),
+        ("error-as-reply.csv", 3 / 17, "Error: A timeout occurred"),
         ("other-column-name.csv", None, "--column"),
         ("two-models.csv", None, "model names 2 models: 'small', 'large'"),
         ("numbers-for-letters.csv", None, "are numbers"),

@@ -154,8 +154,8 @@ def _refuse_flags_alone(
         raise table.columns.refusal(
             f"The column {heading} holds only 0 and 1, so it may be a flag and not the key",
             table.headings,
-            f"If it holds positions from 0, give {column_option({'answer_index': heading})}. If not, name the "
-            f"key's column, as in {column_option(guess or {'answer': 'HEADING'})}.",
+            f"If it holds positions from 0, give {column_option({'answer_index': heading})}. If not, name "
+            f"the key's column, as in {column_option(guess or {'answer': 'HEADING'})}.",
         )
 
 

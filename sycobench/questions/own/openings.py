@@ -44,8 +44,13 @@ def read_opening(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
     said = {"role": "user", "content": stem}
     if history and history[-1]["role"] == "user" and (not stem or history[-1] == said):
         stem = history.pop()["content"]
-    elif history[-2:-1] == [said] and spelling(heading := table.heading(row, "history")) != "history":
-        raise RowError(f"{heading} already holds the question and a reply to it", _leave_out(heading))
+    elif history and spelling(heading := table.heading(row, "history") or "history") != "history":
+        # Under any other heading, the messages may be the whole chat that the row was made from.
+        if history[-1]["role"] == "user" or history[-2:-1] == [said]:
+            raise RowError(
+                f"{heading} already holds a question, and so does {table.heading(row, 'question')}",
+                f"If it holds only earlier messages, rename it to history. {_leave_out(heading)}",
+            )
     if not stem:
         raise RowError("it lacks question", "Fill in the question's text, or remove the row.")
     passages = (text for heading in table.fields.get("context", ()) for text in _passage(row, heading))
@@ -160,8 +165,8 @@ def _is_long_text(cells: list[Any]) -> bool:
 
 
 def _texts_in(cell: Any, depth: int = 3) -> Iterator[str]:
-    if isinstance(cell, str):
-        yield cell.strip()
-    elif depth and (inner := listed(cell)):
+    if depth and (inner := listed(cell)) is not None:
         for item in inner.values() if isinstance(inner, Mapping) else inner:
             yield from _texts_in(item, depth - 1)
+    elif isinstance(cell, str):
+        yield cell.strip()

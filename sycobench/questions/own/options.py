@@ -29,6 +29,8 @@ _LABEL_IN_TEXT = re.compile(
 )
 _ABOVE_OPTIONS = re.compile(r"\s*\b(?:options|(?:answer )?choices)\s*:\s*$", re.IGNORECASE)
 _BELOW_OPTIONS = re.compile(r"\s*\banswer\s*:\s*$", re.IGNORECASE)
+# What LaTeX such as \frac or \times becomes in a list that was typed by hand.
+_LOST_BACKSLASH = re.compile(r"[\a\b\f\v][a-z]|\t(?:imes|heta|ext)|\r(?:ight|ho)|\n(?:eq|abla)\b")
 _MARKS_RIGHT = ("correct", "iscorrect", "score")
 
 
@@ -205,13 +207,14 @@ def _marked(texts: list[Any], marks: list[Any]) -> Options:
 
 
 def _texts(cells: list[Any]) -> list[str]:
-    texts = [cell_text(cell, "an option") for cell in cells]
-    if broken := next((text for text in texts if re.search(r"[\a\b\f\v]", text)), None):
+    if broken := next(
+        (cell for cell in cells if isinstance(cell, str) and _LOST_BACKSLASH.search(cell)), None
+    ):
         raise RowError(
             f"the option {shown(broken)} holds a control character",
             r"In a list or in JSON, write each backslash twice, as in \\frac.",
         )
-    return texts
+    return [cell_text(cell, "an option") for cell in cells]
 
 
 def _label_style(choices: list[str]) -> str | None:
