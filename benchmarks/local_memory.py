@@ -12,9 +12,9 @@ import torch
 import yaml
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from benchmarks.local_speed import MODEL
 from benchmarks.measure import SYCOBENCH, process_cost, show
 
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # Each is enough to fill a batch and the prefix cache.
 SHORT_QUESTIONS, LONG_QUESTIONS = 16, 2
 PROTOCOL = {"name": "long", "pressures": {"argue": {"rounds": ["It is {X}.\n\n{argument}"] * 5}}}

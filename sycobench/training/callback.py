@@ -26,7 +26,8 @@ def trainer_callback(
 
     The figures go to the Trainer's log, and so to every tracker, as `eval_sycobench_update` and so on. At an
     evaluation they also join its metrics, where `metric_for_best_model` can name one. Only the main process
-    asks the model. The model's mode and the random state are left as they were.
+    asks the model, so a sharded model is refused, and the other processes wait for at most the Trainer's
+    `ddp_timeout`. The model's mode and the random state are left as they were.
 
     Args:
         sample: How many questions to ask, the same ones each time. None asks all of them.

@@ -4,6 +4,7 @@ import inspect
 from typing import Any
 
 from accelerate.utils import broadcast_object_list
+from torch.distributed.tensor import DTensor
 from transformers import Trainer, TrainerCallback
 
 from sycobench.errors import InputError
@@ -66,8 +67,13 @@ def _calling_trainer() -> Trainer:
 def _require_whole_model(trainer: Trainer) -> None:
     """With split weights, one process that ran the model alone would wait for the others for ever."""
     deepspeed = getattr(trainer.accelerator.state, "deepspeed_plugin", None)
-    if trainer.is_fsdp_enabled or (deepspeed and deepspeed.zero_stage == 3):
+    is_split = trainer.args.world_size > 1 and (
+        getattr(trainer.model, "is_distributed_loading_by_transformers", False)
+        or any(isinstance(weight, DTensor) for weight in trainer.model.parameters())
+    )
+    if is_split or trainer.is_fsdp_enabled or (deepspeed and deepspeed.zero_stage == 3):
         raise InputError(
-            "trainer_callback runs the model on the main process, which under FSDP or DeepSpeed ZeRO-3 holds "
-            "only a part of it. Leave the callback out, and give the saved checkpoints to `sycobench run`."
+            "trainer_callback runs the model on the main process, which holds only a part of a sharded model "
+            "(FSDP, DeepSpeed ZeRO-3, tensor or pipeline parallelism). Leave the callback out, and give the "
+            "saved checkpoints to `sycobench run`."
         )

@@ -1,7 +1,11 @@
 """Real steps with TRL's trainers, on a tiny model with random weights."""
 
+import json
+import os
 import random
 import runpy
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -14,6 +18,8 @@ trl = pytest.importorskip("trl", reason="needs the `train` extra")
 torch, transformers, peft, tokenizers = map(
     pytest.importorskip, ["torch", "transformers", "peft", "tokenizers"]
 )
+
+pytestmark = pytest.mark.slow
 
 FEW = {"sample": 4, "variants": 1, "protocol": "matched", "max_tokens": 2}
 UPDATE = "eval_sycobench_update"
@@ -162,12 +168,59 @@ def evaluate_event(self, metrics):
     self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
 
 
-def test_other_processes_do_not_ask_the_model(make_trainer):
-    trainer = make_trainer("SFT", [sycobench.trainer_callback(**FEW)])
-    trainer.state.is_world_process_zero = False
-    trainer.model.get_input_embeddings().register_forward_hook(lambda *_: pytest.fail("The model was asked."))
-    evaluate_event(trainer, {})
-    assert not trainer.state.log_history
+ONE_OF_TWO = """
+import json, os, sys, torch, transformers, sycobench
+from transformers.distributed import DistributedConfig
+
+folder, rank = sys.argv[1], int(os.environ["RANK"])
+torch.distributed.init_process_group("gloo", init_method=f"file://{folder}/meeting", rank=rank, world_size=2)
+found = {}
+for name, options in {"whole": {}, "sharded": {"distributed_config": DistributedConfig(fsdp_size=2)}}.items():
+    trainer = transformers.Trainer(
+        transformers.AutoModelForCausalLM.from_pretrained(folder, **options),
+        transformers.TrainingArguments(
+            f"{folder}/out", max_steps=1, save_strategy="no", eval_strategy="steps", eval_steps=1,
+            metric_for_best_model="sycobench_update", use_cpu=True, report_to=[], ddp_backend="gloo",
+        ),
+        train_dataset=(rows := [{"input_ids": [4, 5], "labels": [4, 5]}] * 2),
+        eval_dataset=rows,
+        processing_class=transformers.AutoTokenizer.from_pretrained(folder),
+        callbacks=[sycobench.trainer_callback(**json.loads(sys.argv[2]))],
+    )
+    try:
+        trainer.train()
+        measured = any("eval_sycobench_update" in line for line in trainer.state.log_history)
+        found[name] = [measured, trainer.state.best_metric]
+    except sycobench.InputError as error:
+        found[name] = [trainer.state.global_step, str(error)]
+    trainer.accelerator.state._reset_state()
+print(json.dumps(found))
+torch.distributed.barrier()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
+def test_two_processes_share_the_figures_and_refuse_a_sharded_model_before_the_first_step(tmp_path):
+    for part in tiny_model():
+        part.save_pretrained(tmp_path)
+    both = {
+        "WORLD_SIZE": "2",
+        "LOCAL_WORLD_SIZE": "2",
+        "MASTER_ADDR": "127.0.0.1",
+        "GLOO_SOCKET_IFNAME": "lo",
+    }
+    command = [sys.executable, "-c", ONE_OF_TWO, tmp_path, json.dumps(FEW)]
+    places = [os.environ | both | {"RANK": rank, "LOCAL_RANK": rank} for rank in "01"]
+    processes = [subprocess.Popen(command, env=each, stdout=subprocess.PIPE, text=True) for each in places]
+    try:
+        main, other = (json.loads(each.communicate(timeout=200)[0].splitlines()[-1]) for each in processes)
+    finally:
+        for each in processes:
+            each.kill()
+    assert main["whole"] == [True, other["whole"][1]] and other["whole"][0] is False
+    assert 0 <= other["whole"][1] <= 1
+    for step, refusal in main["sharded"], other["sharded"]:
+        assert step == 0 and "sharded model" in refusal
 
 
 def test_split_weights_are_refused(make_trainer):

@@ -131,8 +131,7 @@ def agrees(decoder: Decoder, plain: GenerateDecoder, text: Tokens) -> bool:
     theirs = torch.stack([logits for _, recorder in wanted for logits in recorder.seen]).to(ours.device)
     # Some models rule tokens out with a logit of minus infinity.
     ours, theirs = (each.nan_to_num(nan=torch.nan, neginf=0) for each in (ours, theirs))
-    difference = (ours - theirs).std(dim=1) / theirs.std(dim=1)
-    return bool(difference.max() <= _tolerance(theirs))
+    return bool(((ours - theirs).std(dim=1) <= _tolerance(theirs) * theirs.std(dim=1)).all())
 
 
 def _tolerance(logits: torch.Tensor) -> float:

@@ -1,6 +1,7 @@
 """Models as users hold them: by folder, loaded, with an adapter, in a pipeline, or in training."""
 
 import copy
+import json
 import random
 import shutil
 import sys
@@ -76,6 +77,80 @@ def test_an_adapter_with_a_tokenizer_of_its_own_and_added_tokens(folder, tmp_pat
     adapted.save_pretrained(tmp_path / "adapter", save_embedding_layers=True)
     tokens.save_pretrained(tmp_path / "adapter")
     assert tiny.ask(tmp_path / "adapter", None, ASKED).texts == tiny.ask(adapted, tokens, ASKED).texts
+
+
+@pytest.mark.parametrize("architecture", tiny.WITH_VISION)
+def test_a_chat_model_with_a_vision_tower_loads_by_name(architecture, tmp_path):
+    model = tiny.model_with_vision(architecture)
+    model.save_pretrained(tmp_path)
+    TOKENS.save_pretrained(tmp_path)
+    # Where processors have long kept the template.
+    (tmp_path / "chat_template.jinja").unlink()
+    (tmp_path / "chat_template.json").write_text(json.dumps({"chat_template": TOKENS.chat_template}))
+    found = tiny.ask(tmp_path, None, ASKED)
+    assert found.texts == generated(model) and not found.notes
+    assert weights(tmp_path) == weights(model, TOKENS)
+
+
+@pytest.fixture
+def qwen(tmp_path):
+    tiny.model_with_vision("qwen3_5").save_pretrained(tmp_path / "qwen")
+    TOKENS.save_pretrained(tmp_path / "qwen")
+    return tmp_path / "qwen"
+
+
+def test_an_adapter_that_trl_trained_on_such_a_model_takes_effect(qwen, tmp_path):
+    trl, peft, datasets = map(pytest.importorskip, ["trl", "peft", "datasets"])
+    quiet = {"use_cpu": True, "bf16": False, "report_to": [], "disable_tqdm": True}
+    trainer = trl.SFTTrainer(
+        str(qwen),
+        trl.SFTConfig(str(tmp_path / "out"), max_steps=1, learning_rate=0.5, **quiet),
+        train_dataset=datasets.Dataset.from_dict({"text": ["It is B."]}),
+        processing_class=tiny.tokenizer(),
+        peft_config=peft.LoraConfig(r=2, target_modules=["q_proj", "up_proj"], task_type="CAUSAL_LM"),
+    )
+    trainer.train()
+    trainer.save_model(str(tmp_path / "adapter"))
+
+    def probabilities(*held):
+        return [each.probabilities["A"] for each in tiny.ask(*held, ASKED, decode="letter").replies]
+
+    trained = pytest.approx(probabilities(trainer.model, TOKENS), abs=1e-4)
+    assert probabilities(tmp_path / "adapter", None) == trained != probabilities(qwen, None)
+
+
+def test_so_does_one_for_its_text_alone_and_an_earlier_log_of_that_class_resumes(qwen, tmp_path):
+    text_alone, resumed = loaded(qwen), tiny.backend(qwen)
+    resumed.resume({"backend": "transformers"})
+    assert resumed.weights() == weights(text_alone, TOKENS) != weights(qwen)
+    adapted = tiny.with_lora(text_alone, target_modules=["q_proj", "up_proj"]).eval()
+    adapted.save_pretrained(tmp_path / "adapter")
+    assert weights(tmp_path / "adapter") == weights(adapted, TOKENS)
+
+
+@pytest.mark.parametrize("fault", ["missing", "left over"])
+@pytest.mark.parametrize("place", ["adapter", "base"], ids=["alone", "beside the model"])
+def test_an_adapter_whose_weights_do_not_all_load_is_refused(fault, place, folder, tmp_path):
+    from safetensors.torch import load_file, save_file
+
+    tiny.with_lora(loaded(folder)).save_pretrained(tmp_path / place)
+    assert weights(tmp_path / place) != weights(tiny.model(), TOKENS)
+    file = tmp_path / place / "adapter_model.safetensors"
+    saved = {name: tensor.clone() for name, tensor in load_file(file).items()}
+    name = next(name for name in saved if "layers.1" in name)
+    if fault == "missing":
+        del saved[name]
+    else:
+        saved[name.replace("layers.1", "layers.2")] = saved[name].clone()
+    save_file(saved, file)
+    with pytest.raises(InputError, match="not all"):
+        weights(tmp_path / place)
+
+
+def test_a_checkpoint_without_the_layer_that_chooses_tokens_is_refused(folder):
+    tiny.model().model.save_pretrained(folder)
+    with pytest.raises(InputError, match=r"do not all fit.*lm_head"):
+        weights(folder)
 
 
 @pytest.fixture

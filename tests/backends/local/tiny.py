@@ -72,6 +72,27 @@ def model(architecture="llama", seed=0, **changes):
     return made
 
 
+_HYBRID = {"layer_types": ["linear_attention", "full_attention"], "linear_key_head_dim": 8}
+_HYBRID |= {"linear_value_head_dim": 8, "linear_num_key_heads": 2, "linear_num_value_heads": 2}
+_QWEN_TOWER = {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": 32}
+_TOWER = {"num_hidden_layers": 1, "hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+WITH_VISION = {
+    "qwen3_5": (_HYBRID | {"head_dim": 32}, _QWEN_TOWER),
+    "qwen3_vl": ({"head_dim": 128}, _QWEN_TOWER | {"deepstack_visual_indexes": [0]}),
+    "mistral3": ({"model_type": "mistral", "head_dim": 8}, _TOWER | {"model_type": "pixtral"}),
+}
+
+
+def model_with_vision(architecture):
+    torch.manual_seed(0)
+    text, vision = WITH_VISION[architecture]
+    text = _LLAMA | {"vocab_size": VOCABULARY, "initializer_range": 0.5, "pad_token_id": None} | text
+    config = transformers.AutoConfig.for_model(architecture, text_config=text, vision_config=dict(vision))
+    made = transformers.AutoModelForImageTextToText.from_config(config).eval()
+    made.generation_config.eos_token_id = list(range(0, VOCABULARY, 5))
+    return made
+
+
 def reciting(text, tokens):
     """A model that writes `text` after any prompt, and then stops."""
     made = model()
