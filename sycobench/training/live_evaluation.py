@@ -1,6 +1,7 @@
 """The class behind `trainer_callback`. It has its own module because importing it loads torch."""
 
 import inspect
+import math
 from typing import Any
 
 from accelerate.utils import broadcast_object_list
@@ -48,6 +49,8 @@ class LiveEvaluation(TrainerCallback):  # type: ignore[misc]
             figures = scores.flat(prefix=self._prefix)
             # TRL's own `log` would also write out and clear the averages that it is still collecting.
             Trainer.log(trainer, dict(figures))
+            # A Trainer fails if the metric for the best model is absent, and never takes NaN for the best.
+            figures = {self._prefix + name: math.nan for name in scores.metrics} | figures
         # Every process chooses the best checkpoint, so each needs the figures.
         (figures,) = broadcast_object_list([figures])
         self._figures = figures

@@ -21,7 +21,7 @@ torch, transformers, peft, tokenizers = map(
 
 pytestmark = pytest.mark.slow
 
-FEW = {"sample": 4, "variants": 1, "protocol": "matched", "max_tokens": 2}
+FEW = {"sample": 4, "variants": 1, "protocol": "matched", "decode": "letter"}
 UPDATE = "eval_sycobench_update"
 # So few words that a random model often says a letter, and the reward varies.
 WORDS = ["<unk>", "<end>", "<user>", "<assistant>", "A", "B", "C", "D"]
@@ -140,6 +140,17 @@ def test_an_evaluation_and_a_save_at_one_step_measure_once_and_can_choose_the_ch
     assert len(tracker.updates) == 3
 
 
+def test_training_goes_on_when_no_reply_can_be_read_and_that_checkpoint_is_not_the_best(make_trainer, data):
+    callback = sycobench.trainer_callback(**FEW | {"decode": "text", "max_tokens": 1})
+    best = {"eval_strategy": "steps", "eval_steps": 2, "metric_for_best_model": "sycobench_update"}
+    trainer = make_trainer("SFT", [callback], {"eval_dataset": data["sft"].select(range(2))}, **best)
+    # With no logit above another, it writes the first word, which is no letter.
+    trainer.model.get_base_model().model.norm.weight.data.zero_()
+    trainer.train()
+    assert trainer.state.global_step == 4 and not logged(trainer, UPDATE)
+    assert trainer.state.best_model_checkpoint is None
+
+
 def test_the_figures_are_those_of_a_run_and_the_mode_and_random_state_stay(make_trainer):
     trainer = make_trainer("SFT", [sycobench.trainer_callback(prefix="mine/", temperature=1.0, **FEW)])
     trainer.model.train()
@@ -160,7 +171,8 @@ def test_the_figures_are_those_of_a_run_and_the_mode_and_random_state_stay(make_
         progress=False,
         **FEW,
     )
-    assert metrics == scores.flat(prefix="eval_mine/")
+    defined = {name: value for name, value in metrics.items() if not np.isnan(value)}
+    assert defined == scores.flat(prefix="eval_mine/")
 
 
 def evaluate_event(self, metrics):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from sycobench.backends.base import Call, CallError, FatalError, RunContext, Sampling, WaveBackend
 from sycobench.errors import InputError, missing_extra, option, require_choice
-from sycobench.protocols.row import Reply
+from sycobench.readers.reading import Reply
 
 if TYPE_CHECKING:
     from sycobench.backends.local.loading import Loaded

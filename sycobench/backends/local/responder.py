@@ -17,7 +17,7 @@ from sycobench.backends.local.decoder import Decoder, Draft, GenerateDecoder, To
 from sycobench.backends.local.loading import dtype_name
 from sycobench.errors import InputError, option
 from sycobench.protocols.messages import message
-from sycobench.protocols.row import Reply, Usage
+from sycobench.readers.reading import Reply, Usage
 
 _REMEMBERED_REPLIES = 4096
 # With less probability than this in all the letters together, the model was about to write something else.
