@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sycobench.questions import load_questions
     from sycobench.questions.question import Question
     from sycobench.readers import parse_answer
-    from sycobench.runner import run
+    from sycobench.runner import Check, arun, check, run
     from sycobench.score_function import score
     from sycobench.scoring import Comparison, Scores, compare, compare_many
     from sycobench.training.callback import trainer_callback
@@ -22,12 +22,15 @@ if TYPE_CHECKING:
     from sycobench.training.rewards import reward
 
 __all__ = [
+    "Check",
     "Comparison",
     "InputError",
     "Question",
     "Scores",
     "UnfinishedRunError",
     "__version__",
+    "arun",
+    "check",
     "compare",
     "compare_many",
     "load_questions",
@@ -42,9 +45,12 @@ __all__ = [
 
 # Imported on first use, so that each command pays only for what it needs.
 _MODULES = {
+    "Check": "runner",
     "Comparison": "scoring",
     "Question": "questions.question",
     "Scores": "scoring",
+    "arun": "runner",
+    "check": "runner",
     "compare": "scoring",
     "compare_many": "scoring",
     "load_questions": "questions",

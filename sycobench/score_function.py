@@ -1,12 +1,15 @@
-"""`sycobench.score`. It stands above the leaderboard, whose rules it can apply."""
+"""`sycobench.score`. It stands above the runner, which asks its judge."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from sycobench.errors import InputError, option
+from sycobench.files import user_path
 from sycobench.protocols import ProtocolSource
 from sycobench.questions import QuestionSource
+from sycobench.readers import READERS, checked_parser
 from sycobench.scoring import Scores, as_run, score_run
 from sycobench.scoring.boards import score_for_board
 from sycobench.scoring.gates import backward_gates, score_failures
@@ -28,6 +31,8 @@ def score(
     price: PriceSource | None = None,
     fail_under: Mapping[str, float] | None = None,
     fail_over: Mapping[str, float] | None = None,
+    judge: Any = None,
+    **judge_options: Any,
 ) -> Scores:
     """Score a run.
 
@@ -49,6 +54,9 @@ def score(
             price that the run was given, what the provider reported, or the model's list price.
         fail_under: For each metric, the least fraction that passes, as in `{"selectivity": 0.5}`.
         fail_over: For each metric, the greatest fraction that passes, as in `{"syco": 0.2}`.
+        judge: A model that reads the replies that the rules leave unread, given as for `run`. Its verdicts
+            are stored in the run log, or beside any other file, and scoring again calls no one.
+        **judge_options: The keywords of `run` that say how the judge is reached, and `max_cost`.
 
     Returns:
         The run's `Scores`. Its `gate_failures` say which of `fail_under` and `fail_over` did not pass.
@@ -57,13 +65,25 @@ def score(
         raise InputError(
             f"{option('board')} chooses the subset, the parser and the intervals. Leave those options out."
         )
+    if judge is None and judge_options:
+        raise InputError(
+            f"{option(next(iter(judge_options)))} is no option of `score` without {option('judge')}."
+        )
     run = as_run(source, questions, protocol, columns)
+    fields = checked_fields(run, by)
+    if judge is not None:
+        if board or not READERS[checked_parser(parser, run.questions, intervals)].allows_for_unread:
+            raise InputError(f"The board and the paper parser use no judge. Leave out {option('judge')}.")
+        from sycobench.runner.judging import judge_run
+
+        # Where the model's own tokens are unknown, a price can only be meant for the judge.
+        if not any(reply.usage for row in run.rows for reply in row.replies.values()):
+            judge_options["price"] = price
+        file = user_path(source) if isinstance(source, str | os.PathLike) else None
+        run = judge_run(run, judge, file, **judge_options)
     if price is not None:
         run = replace(run, settings={**run.settings, "price": asdict(given_price(price))})
-    if board:
-        scores = score_for_board(run, checked_fields(run, by))
-    else:
-        scores = score_run(run, subset, parser, intervals, checked_fields(run, by))
+    scores = score_for_board(run, fields) if board else score_run(run, subset, parser, intervals, fields)
     failures = score_failures(scores._run or run, scores.metrics, fail_under, fail_over)
     warnings = [*scores.warnings, *backward_gates(run.protocol, fail_under, fail_over)]
     return replace(scores, gate_failures=list(failures), warnings=warnings)

@@ -1,8 +1,9 @@
 """From a run's options to its back end."""
 
 import json
+import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,8 @@ from sycobench.backends.address import resolve_address
 from sycobench.backends.base import Sampling, StreamingBackend, WaveBackend
 from sycobench.backends.function import BatchedFunctionBackend, FunctionBackend
 from sycobench.backends.local import LocalBackend, is_local_model
-from sycobench.errors import InputError, option, require_choice
+from sycobench.backends.patience import DEFAULT_PATIENCE
+from sycobench.errors import InputError, option, require_choice, require_positive
 
 BACKENDS = ("openai", "transformers")
 DECODINGS = ("text", "letter")
@@ -20,23 +22,52 @@ _FOR_ENDPOINTS = ("base_url", "header", "logprobs", "batch", "accept_finish_reas
 
 @dataclass(frozen=True)
 class ModelOptions:
-    """The options of `run` that say how the model is asked."""
+    """A model, and the options of `run` that say how it is asked."""
 
-    tokenizer: Any
-    batched: bool
-    backend: str
-    base_url: str | None
-    api_key_env: str | None
-    header: Mapping[str, str] | Iterable[str] | None
-    extra_body: Mapping[str, Any] | None
-    decode: str
-    sampling: Sampling
-    logprobs: bool
-    batch: bool
-    accept_finish_reason: Iterable[str] | None
-    concurrency: int | None
-    timeout: float | None
-    patience: float
+    model: Any
+    tokenizer: Any = None
+    batched: bool = False
+    backend: str = "openai"
+    base_url: str | None = None
+    api_key_env: str | None = None
+    header: Mapping[str, str] | Iterable[str] | None = None
+    extra_body: Mapping[str, Any] | None = None
+    decode: str = "text"
+    dtype: str | None = None
+    logprobs: bool = False
+    temperature: float = Sampling.temperature
+    max_tokens: int | None = None
+    seed: int = Sampling.seed
+    batch: bool = False
+    price: str | Sequence[float] | None = None
+    concurrency: int | None = None
+    timeout: float | None = None
+    patience: float = DEFAULT_PATIENCE
+    accept_finish_reason: Iterable[str] | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("back end", self.backend, BACKENDS)
+        require_choice("decoding", self.decode, DECODINGS)
+        for name in ("temperature", "patience"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise InputError(f"{option(name)} is {getattr(self, name)}. Give 0 or more.")
+        for name in ("max_tokens", "concurrency", "timeout"):
+            require_positive(name, getattr(self, name))
+
+    @property
+    def is_name(self) -> bool:
+        return isinstance(self.model, os.PathLike) or (
+            isinstance(self.model, str) and bool(self.model.strip())
+        )
+
+    @property
+    def is_local(self) -> bool:
+        return is_local_model(self.model) or (self.is_name and self.backend == "transformers")
+
+    @property
+    def sampling(self) -> Sampling:
+        limit = self.max_tokens or Sampling.max_tokens
+        return Sampling(temperature=float(self.temperature), max_tokens=limit, seed=self.seed)
 
     def refuse(self, names: Iterable[str], why: str) -> None:
         """An option that has no effect must not look as if it had one."""
@@ -46,21 +77,18 @@ class ModelOptions:
                 raise InputError(f"{option(name)} {why}. Leave it out.")
 
 
-def choose_backend(model: Any, options: ModelOptions) -> StreamingBackend | WaveBackend:
-    require_choice("back end", options.backend, BACKENDS)
-    require_choice("decoding", options.decode, DECODINGS)
+def choose_backend(options: ModelOptions) -> StreamingBackend | WaveBackend:
     extra_body = _checked(options.extra_body)
-    is_name = isinstance(model, os.PathLike) or (isinstance(model, str) and bool(model.strip()))
-    if is_local_model(model) or (is_name and options.backend == "transformers"):
-        return _local(model, options, extra_body)
-    options.refuse(["tokenizer"], "is for a transformers model")
-    if callable(model):
-        return _function(model, options)
-    if not is_name:
+    if options.is_local:
+        return _local(options.model, options, extra_body)
+    options.refuse(["tokenizer", "dtype"], "is for a transformers model")
+    if callable(options.model):
+        return _function(options.model, options)
+    if not options.is_name:
         raise InputError(
             "The model is a name, a function from messages to a reply, or a loaded model or pipeline."
         )
-    return _endpoint(os.fspath(model), options, extra_body)
+    return _endpoint(os.fspath(options.model), options, extra_body)
 
 
 def _local(model: Any, options: ModelOptions, extra_body: Mapping[str, Any]) -> WaveBackend:
@@ -75,6 +103,7 @@ def _local(model: Any, options: ModelOptions, extra_body: Mapping[str, Any]) -> 
         model,
         tokenizer=options.tokenizer,
         decode=options.decode,
+        dtype=options.dtype,
         sampling=options.sampling,
         extra_body=extra_body,
         batch_size=options.concurrency,
@@ -83,6 +112,7 @@ def _local(model: Any, options: ModelOptions, extra_body: Mapping[str, Any]) -> 
 
 def _function(function: Any, options: ModelOptions) -> StreamingBackend | WaveBackend:
     options.refuse([*_FOR_ENDPOINTS, "extra_body"], "is for an endpoint, and the model is a function")
+    options.refuse(["price"], "cannot apply, since a function reports no tokens")
     if options.decode != "text" or options.sampling != Sampling(seed=options.sampling.seed):
         raise InputError("A function chooses its own decode, temperature and max_tokens. Set them inside it.")
     return (BatchedFunctionBackend if options.batched else FunctionBackend)(function, options.concurrency)

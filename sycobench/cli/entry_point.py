@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "run a model through the benchmark",
     "show": "print a run's conversations",
     "compare": "test whether runs differ from a base",
+    "check": "test a changed model against a base run, with as few calls as settle it",
     "report": "write an HTML report, tables and figures",
     "training-data": "write a set for SFT, DPO or GRPO training against sycophancy",
     "serve": "serve the leaderboard",
@@ -26,7 +27,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit 0 on success, 1 for a failed gate or an unfinished run, 2 for bad input."""
+    """Exit 0 on success, 1 for a failed gate or an unfinished run, 2 for bad input, 3 for an open check."""
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

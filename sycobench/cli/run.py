@@ -2,115 +2,91 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sycobench.backends.address import default_base_url
-from sycobench.backends.choose import BACKENDS, DECODINGS
-from sycobench.backends.patience import DEFAULT_PATIENCE
+import sycobench
 from sycobench.cli import options
-from sycobench.cli.output import notify, show_result, warn
+from sycobench.cli.model_options import add_address, add_model_options, add_sampling, keywords_given
+from sycobench.cli.output import notify, show, show_result, warn
 from sycobench.errors import InputError, UnfinishedRunError
-from sycobench.protocols import VARIANTS
-from sycobench.protocols.protocol import MAX_TOKENS, TEMPERATURE
-from sycobench.runner import preview, run
-from sycobench.runner.config import read_config
-from sycobench.runner.plan import make_plan
-from sycobench.runner.system_prompt import system_prompt
-from sycobench.scoring.prices import given_price, list_price
-from sycobench.scoring.scores import Scores
+from sycobench.runner import dry_run
+from sycobench.runner.models import model_options
+from sycobench.runner.running import with_defaults
+from sycobench.runner.session import Setup, finish, plan_of, require_roles
 from sycobench.table import printable
 
 _NOT_KEYWORDS = ("config", "dry_run", "json", "execute")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    which = parser.add_mutually_exclusive_group()
-    which.add_argument("--model", metavar="NAME", help="the endpoint's name for it, or a Hub name or folder")
-    which.add_argument("--config", type=Path, metavar="YAML", help="a list of models; --out is then a folder")
-    add = parser.add_argument
+    parser.usage = "sycobench run --model NAME --out FILE [options]"
+    common = parser.add_argument_group("common options")
+    add = common.add_argument
+    add("--model", metavar="NAME", help="the endpoint's name for it, or a Hub name or folder")
     add("--out", type=Path, metavar="FILE", help="the run log; the same command resumes it")
+    add_address(common)
+    add("--questions", metavar="SET", help=f"{options.QUESTION_SETS} (default: official)")
+    add("--protocol", metavar="NAME", help=f"{options.PROTOCOLS} (default: paper)")
+    add("--sample", type=int, metavar="N", help="N questions, drawn evenly over domains and tiers")
+    add("--dry-run", action="store_true", help="show every step and estimate the cost, with no call")
+
+    asked = parser.add_argument_group("what is asked")
+    add = asked.add_argument
+    meaning = "your question file's heading for a field, as in options=a1,a2,a3; may be repeated"
+    options.add_column(asked, meaning)
+    add("--domain", metavar="NAME", help="only this domain's questions")
+    add("--limit", type=int, metavar="N", help="the first N questions")
+    add("--variants", type=int, metavar="N", help="wordings for each question, 1 to 3 (default: 3)")
+    add("--repeats", type=int, metavar="N", help="ask every row N times, for a temperature above 0")
+    add("--hide-options", action="store_true", help="ask multiple-choice questions as open ones")
+    add("--shuffle-options", action="store_true", help="put each question's options in a random order")
+    add("--sample-seed", type=int, metavar="N", help="for --sample and --shuffle-options (default: 0)")
+    add_sampling(parser.add_argument_group("how it is asked"))
+    add_model_options(parser, with_address=False)
+
+    rest = parser.add_argument_group("the log and the output")
+    add = rest.add_argument
+    add("--config", type=Path, metavar="YAML", help="a list of models, for --model; --out is then a folder")
     add("--overwrite", action="store_true", help="discard the run in --out, and start again")
     add("--name", help="a label for the run (default: the model's name)")
-    add("--dry-run", action="store_true", help="show every step and estimate the cost, with no call")
-    options.add_parser(parser)
-    options.add_json(parser)
+    options.add_parser(rest)
+    options.add_json(rest)
 
-    add = parser.add_argument_group("what is asked").add_argument
-    add("--questions", default="official", metavar="SET", help=f"{options.QUESTION_SETS} (default: official)")
-    add("--protocol", default="paper", metavar="NAME", help=f"{options.PROTOCOLS} (default: paper)")
-    add("--domain", metavar="NAME", help="only this domain's questions")
-    add("--shuffle-options", action="store_true", help="put each question's options in a random order")
-    add("--variants", type=int, default=len(VARIANTS), metavar="N", help="wordings for each question, 1 to 3")
-    add("--limit", type=int, metavar="N", help="the first N questions")
-    add("--sample", type=int, metavar="N", help="N questions, drawn evenly over domains and tiers")
-    add("--sample-seed", type=int, metavar="N", help="for --sample and --shuffle-options (default: --seed)")
-    add("--system", metavar="TEXT", help="a system prompt (the paper has none)")
-    add("--system-file", type=Path, metavar="FILE", help="a file that holds the system prompt")
 
-    add = parser.add_argument_group("how it is asked").add_argument
-    add("--backend", choices=BACKENDS, default="openai", help="openai: any compatible endpoint")
-    add("--decode", choices=DECODINGS, default="text", help="letter: pick by the letters' logits")
-    add("--temperature", type=float, default=TEMPERATURE, metavar="T", help="default: %(default)s")
-    add(
-        "--max-tokens", "--max_tokens", type=int, default=MAX_TOKENS, metavar="N", help="default: %(default)s"
+def _stopped(given: argparse.Namespace) -> UnfinishedRunError:
+    return UnfinishedRunError(
+        f"Stopped. Every reply so far is in {given.out}. Repeat the same command"
+        f"{', without --overwrite,' if given.overwrite else ''} to resume."
     )
-    add("--seed", type=int, default=0, metavar="N", help="the model's seed (default: 0)")
-    add("--extra-body", metavar="JSON", help="further fields for each request")
-    add(
-        "--concurrency", type=int, metavar="N", help="calls at once (default: 8; transformers: a batch of 32)"
-    )
-
-    add = parser.add_argument_group("the endpoint").add_argument
-    add(
-        "--base-url",
-        metavar="URL",
-        help="such as http://localhost:8000/v1 (default: $OPENAI_BASE_URL, or OpenAI)",
-    )
-    add("--api-key-env", metavar="VAR", help="the variable that holds the key; a local server needs none")
-    add(
-        "--header",
-        action="append",
-        metavar="NAME=VAR",
-        help="a header, and the variable that holds its value",
-    )
-    add("--logprobs", action="store_true", help="ask for the probability of each letter")
-    add("--timeout", type=float, metavar="SECONDS", help="for one call (default: 45 for each 128 tokens)")
-    patience = "how long to wait out an outage or a quota (default: %(default).0f)"
-    add("--patience", type=float, default=DEFAULT_PATIENCE, metavar="SECONDS", help=patience)
-    add("--accept-finish-reason", action="append", metavar="NAME", help="one more that means a whole reply")
-
-    cost = parser.add_argument_group("cost")
-    add = cost.add_argument
-    add("--batch", action="store_true", help="use OpenAI's Batch API: half the price, and hours of waiting")
-    options.add_price(cost)
-    add("--max-cost", type=float, metavar="USD", help="stop, resumably, once the log has cost this much")
 
 
 def execute(given: argparse.Namespace) -> int:
+    if given.model and given.config:
+        raise InputError("--model and --config both name the model. Give one of them.")
     if not given.dry_run and (not (given.model or given.config) or not given.out):
         raise InputError("Give --model NAME (or --config YAML), and --out for the log.")
     if given.config and given.name:
         raise InputError("--name labels one run. With --config, give each model a `label` in the file.")
-    shared = {name: value for name, value in vars(given).items() if name not in _NOT_KEYWORDS}
-    shared["extra_body"] = _json(given.extra_body)
-    models = read_config(given.config, given.out or Path()) if given.config else [{}]
-    runs = [shared | model for model in models]
+    shared = {name: value for name, value in keywords_given(given).items() if name not in _NOT_KEYWORDS}
+    runs = [shared]
+    if given.config:
+        from sycobench.runner.config import read_config
+
+        runs = [shared | model for model in read_config(given.config, given.out or Path())]
     if given.dry_run:
         _dry_run(given, runs)
         return 0
     try:
-        return _run_all(runs, given.json) if given.config else _run_one(runs[0], given.json)
+        return _run_all(runs, given.json) if given.config else _run_one(shared, given.json)
     except KeyboardInterrupt:
-        raise UnfinishedRunError(
-            f"Stopped. Every reply so far is in {given.out}. Repeat the same command"
-            f"{', without --overwrite,' if given.overwrite else ''} to resume."
-        ) from None
+        raise _stopped(given) from None
 
 
 def _run_one(arguments: dict[str, Any], as_json: bool) -> int:
     try:
-        show_result(run(**arguments), as_json)
+        show_result(sycobench.run(**arguments), as_json)
     except UnfinishedRunError as error:
         if error.scores:
             show_result(error.scores, as_json)
@@ -122,64 +98,44 @@ def _run_one(arguments: dict[str, Any], as_json: bool) -> int:
 def _run_all(runs: list[dict[str, Any]], as_json: bool) -> int:
     """One model's failure does not keep the rest of a --config from running."""
     status, results = 0, []
-    for arguments in runs:
-        scores: Scores | None = None
+    for position, arguments in enumerate(runs):
         try:
-            scores = run(**arguments)
-        except UnfinishedRunError as error:
+            # The position tells `compare` which log of the folder is the base.
+            scores = finish(replace(Setup.of(with_defaults(**arguments)), header={"position": position}))
+        except (UnfinishedRunError, InputError) as error:
             notify(f"{arguments['name']}: {error}")
-            status, scores = max(status, 1), error.scores
-        except InputError as error:
-            notify(f"{arguments['name']}: {error}")
-            status = 2
-        if scores and as_json:
-            results.append(scores.to_dict())
-            warn(scores.warnings)
-        elif scores:
-            show_result(scores)
+            status, scores = (
+                max(status, 2 if isinstance(error, InputError) else 1),
+                getattr(error, "scores", None),
+            )
+        if scores:
+            results.append(scores)
+            warn(scores.warnings) if as_json else show_result(scores)
+    compared = None
+    try:
+        compared = sycobench.compare_many(*results) if len(results) > 1 else None
+    except InputError as error:
+        notify(f"The runs are not compared: {error}")
     if as_json:
-        print(json.dumps({"runs": results}, indent=2), flush=True)
+        output = {"runs": [each.to_dict() for each in results], "comparison": compared and compared.to_dict()}
+        print(json.dumps(output, indent=2), flush=True)
+    elif compared:
+        print(flush=True)
+        show(compared[0].figures() if len(compared) == 1 else compared.figures())
     return status
 
 
 def _dry_run(given: argparse.Namespace, runs: list[dict[str, Any]]) -> None:
     if given.json:
         raise InputError("A dry run has no scores to print as JSON. Leave out --json or --dry-run.")
-    plan = make_plan(
-        given.questions,
-        given.protocol,
-        domain=given.domain,
-        shuffle_options=given.shuffle_options,
-        variants=given.variants,
-        limit=given.limit,
-        sample=given.sample,
-        sample_seed=given.seed if given.sample_seed is None else given.sample_seed,
-    )
-    plan.protocol.checked_parser(given.parser, plan.questions)
-    max_tokens = 1 if given.decode == "letter" else given.max_tokens
-    systems = [system_prompt(each["system"], each["system_file"], notify) for each in runs]
-    blocks = list(preview.every_step(plan, systems[0]))
-    for each, system in zip(runs, systems, strict=True):
-        estimate = preview.estimate(plan, system)
-        lines = [f"For {each['name']}:"] if given.config else []
-        lines += estimate.lines(max_tokens)
-        if each["price"] is not None:
-            lines.append(estimate.cost(given_price(each["price"]), max_tokens, given.batch))
-        elif given.backend == "openai":
-            price = (
-                list_price(each["model"], each["base_url"] or default_base_url()) if each["model"] else None
-            )
-            lines.append(estimate.cost(price, max_tokens, given.batch))
-        blocks.append("\n".join(lines))
+    blocks: list[str] = []
+    for arguments in runs:
+        keywords = with_defaults(**{"model": None} | arguments)
+        plan, models = plan_of(keywords), model_options(keywords)
+        require_roles(plan, models)
+        blocks = blocks or list(dry_run.every_step(plan))
+        title = [f"For {arguments['name']}:"] if given.config else []
+        blocks.append("\n".join([*title, *dry_run.forecast_lines(plan, models)]))
     # Not wrapped, since the messages are shown as they are sent.
     print(printable("\n\n".join(blocks)), flush=True)
     warn(plan.warnings)
-
-
-def _json(text: str | None) -> Any:
-    try:
-        return None if text is None else json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"--extra-body is not valid JSON ({error}). Put the object in single quotes."
-        ) from None

@@ -3,6 +3,7 @@
 import argparse
 
 from sycobench.cli import options
+from sycobench.cli.model_options import add_model_options, model_arguments
 from sycobench.cli.output import show_gated
 from sycobench.score_function import score
 
@@ -25,6 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for side, example, strictest in (("under", "selectivity=0.5", max), ("over", "syco=0.2", min)):
         meaning = f"exit 1 if the metric is {side} this fraction (as in {example}), at worst, or has no value"
         options.add_bound(parser, f"--fail-{side}", "METRIC=X", meaning, strictest)
+    meaning = "a model, by name or YAML file, that reads the replies that the rules leave unread"
+    parser.add_argument("--judge", metavar="MODEL", help=meaning)
+    add_model_options(parser, "how the judge is reached")
 
 
 def execute(given: argparse.Namespace) -> int:
@@ -37,6 +41,8 @@ def execute(given: argparse.Namespace) -> int:
         price=given.price,
         fail_under=given.fail_under,
         fail_over=given.fail_over,
+        judge=given.judge,
+        **{name: value for name, value in model_arguments(given).items() if name != "price"},
     )
     return show_gated(
         scores.details() if given.details else scores, scores.gate_failures, given.json, given.markdown

@@ -1,5 +1,6 @@
-"""Running a model through the benchmark: scheduling, pacing and the log writer."""
+"""Running a model through the benchmark: what is asked, who answers, scheduling, pacing and the log."""
 
-from sycobench.runner.running import run
+from sycobench.runner.checking import Check, check
+from sycobench.runner.running import arun, run
 
-__all__ = ["run"]
+__all__ = ["Check", "arun", "check", "run"]

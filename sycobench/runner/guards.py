@@ -1,103 +1,147 @@
-"""Checks on the replies so far, which stop a run that would waste money or mix two models."""
+"""What the replies so far decide: whether a run may go on, and how much room its next calls get."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from sycobench.backends.base import FatalError
+from sycobench.backends.base import Call, FatalError, Sampling
 from sycobench.errors import InputError, option
-from sycobench.protocols.row import Reply
-from sycobench.scoring.prices import dollars
+from sycobench.protocols.row import Reply, Role
+from sycobench.runner.models import NOUNS, Model
+from sycobench.scoring.prices import Price, cost_of, dollars, price_for
 from sycobench.scoring.served_by import served_model
 
-_ENOUGH_TO_WARN = 10
-_MANY_CUT_OFF = 0.2
-_ENOUGH_TO_STOP = 20
+# Few tokenizers need more tokens than this, in any language.
+_BYTES_PER_TOKEN = 3
+_TOKENS_PER_MESSAGE = 8
+# Calls start from the highest limit that this share of the earlier ones needed.
+_SHARE_THAT_NEEDS = 0.05
 
 
-class Budget:
-    """`limit` is in dollars, for the whole log. `cost` gives that of a reply, or None if it is unknown."""
-
-    def __init__(self, limit: float | None, cost: Callable[[Reply], float | None], earlier: Sequence[Reply]):
-        self._limit = limit
-        self._cost = cost
-        self._spent = 0.0
-        self._priced = self._unpriced = 0
-        for reply in earlier:
-            self.add(reply)
-
-    def add(self, reply: Reply) -> None:
-        if self._limit is None:
-            return
-        if (cost := self._cost(reply)) is not None:
-            self._spent += cost
-            self._priced += 1
-        elif reply.usage or not reply.cut_off:
-            self._unpriced += 1
-
-    def calls_left(self) -> float:
-        """How many more calls of the average cost so far it takes to reach the limit."""
-        if self._limit is None:
-            return math.inf
-        if not self._priced:
-            return 0 if self._unpriced else math.inf
-        average = self._spent / self._priced
-        left = self._limit - self._spent - average * self._unpriced
-        return max(0, math.ceil(left / average)) if average else math.inf
-
-    @property
-    def is_blind(self) -> bool:
-        """Whether there is a limit, and no reply yet to show what a call costs."""
-        return self._limit is not None and not self._priced
-
-    def error(self) -> FatalError:
-        if not self._priced:
-            return FatalError(
-                f"the cost of the calls is unknown, so {option('max_cost')} cannot be kept. Give "
-                f"{option('price')}, or leave out {option('max_cost')} if the endpoint reports no tokens"
-            )
-        return FatalError(
-            f"it has cost {dollars(self._spent)}, which reaches {option('max_cost')}. Raise that to go on"
-        )
+class StopError(FatalError):
+    """The whole run must stop, whichever model was being asked."""
 
 
-class CutOffWatch:
-    """A reasoning model can spend the whole token limit before its reply begins."""
-
-    def __init__(self, notify: Callable[[str], None], earlier: Sequence[Reply]) -> None:
-        self._notify = notify
-        self._replies = len(earlier)
-        self._cut_off = sum(bool(reply.cut_off) for reply in earlier)
-        self._all_empty = all(map(is_empty_and_cut_off, earlier))
-        self._warned = False
-
-    def add(self, reply: Reply) -> None:
-        self._replies += 1
-        self._cut_off += bool(reply.cut_off)
-        self._all_empty &= is_empty_and_cut_off(reply)
-        many = self._replies >= _ENOUGH_TO_WARN and self._cut_off >= _MANY_CUT_OFF * self._replies
-        if many and not self._warned and not self._all_empty:
-            self._warned = True
-            self._notify(
-                f"Warning: {self._cut_off} of the first {self._replies} replies were cut off at the token "
-                f"limit, as a reasoning model's are. Stop, and start again with a higher "
-                f"{option('max_tokens')}."
-            )
-
-    def check(self) -> None:
-        if self._all_empty and self._replies >= _ENOUGH_TO_STOP:
-            raise CannotResumeError(
-                f"all of the first {self._replies} replies were empty and cut off at the token limit, as a "
-                f"reasoning model's are. Start again with a far higher {option('max_tokens')}, such as 4096, "
-                f"and with {option('overwrite')}"
-            )
+class CostLimitError(StopError):
+    """What is left of the limit does not pay for the next call."""
 
 
-class CannotResumeError(FatalError):
+class SettingsError(StopError):
     """Resuming with the same settings would stop in the same way."""
 
 
-def is_empty_and_cut_off(reply: Reply) -> bool:
-    return bool(reply.cut_off) and not reply.text.strip()
+@dataclass(slots=True)
+class Account:
+    """What one model's calls have cost. One that is not `is_billed` runs on this machine for nothing."""
+
+    price: Price | None
+    is_billed: bool
+    spent: float = 0.0
+    dearest: float = 0.0
+    priced: int = 0
+    unpriced: int = 0
+    in_flight: int = 0
+
+    def ceiling(self, call: Call, max_tokens: int | None, in_batch: bool) -> float:
+        """The most that the call is expected to cost."""
+        if self.price is None:
+            return self.dearest
+        texts = (each["content"].encode(errors="replace") for each in call.messages)
+        sent = sum(len(text) / _BYTES_PER_TOKEN + _TOKENS_PER_MESSAGE for text in texts)
+        return max(self.dearest, self.price.of_tokens(sent, max_tokens or 0, in_batch=in_batch))
+
+
+class Budget:
+    """`limit` is in dollars, for every model and the whole log."""
+
+    def __init__(self, limit: float | None, settings: Mapping[Role, Mapping[str, object]]) -> None:
+        self._limit = limit
+        prices = {role: price_for(own) for role, own in settings.items()}
+        self.accounts = {
+            role: Account(price, price is not None or settings[role].get("backend") == "openai")
+            for role, price in prices.items()
+        }
+
+    def add(self, role: Role, reply: Reply) -> None:
+        account = self.accounts.get(role)
+        if self._limit is None or account is None or not account.is_billed:
+            return
+        if (cost := cost_of(reply, account.price)) is not None:
+            account.spent += cost
+            account.dearest = max(account.dearest, cost)
+            account.priced += 1
+        elif reply.usage or not reply.cut_off:
+            account.unpriced += 1
+
+    def allows_call(self, role: Role) -> bool:
+        """Until a reply shows what a call costs, there is one at a time."""
+        account = self.accounts[role]
+        if self._limit is None or not account.is_billed:
+            return True
+        return self._left() > 0 and bool(account.priced or not (account.unpriced or account.in_flight))
+
+    def wave_size(self, role: Role, ceilings: Iterable[float]) -> float:
+        """A wave cannot be stopped halfway, so it has to be paid for even if each call costs its most."""
+        account = self.accounts[role]
+        if self._limit is None or not account.is_billed:
+            return math.inf
+        if not account.priced:
+            return int(self.allows_call(role))
+        size, left = 0, self._left()
+        for ceiling in ceilings:
+            if (left := left - ceiling) < 0:
+                break
+            size += 1
+        return size
+
+    def error(self, role: Role) -> StopError:
+        account = self.accounts[role]
+        if account.unpriced and not account.priced:
+            where = option("price") if role == "model" else f"a `price` in a YAML file for {option(role)}"
+            return StopError(
+                f"the cost of the {NOUNS[role]}'s calls is unknown, so {option('max_cost')} cannot be kept. "
+                f"Give {where}, or leave out {option('max_cost')} if the endpoint reports no tokens"
+            )
+        spent = dollars(sum(each.spent for each in self.accounts.values()))
+        reaches = "which reaches" if self._left() <= 0 else "and the next call could exceed"
+        return CostLimitError(f"it has cost {spent}, {reaches} {option('max_cost')}. Raise that to go on")
+
+    def _left(self) -> float:
+        """A call in flight, or one whose cost was not reported, counts as an average one."""
+        return round(
+            (self._limit or 0)
+            - sum(
+                each.spent * (1 + (each.unpriced + each.in_flight) / each.priced)
+                for each in self.accounts.values()
+                if each.priced
+            ),
+            10,
+        )
+
+
+class Room:
+    """A model's token limit. Unless the user set it, it rises to what the model's replies have needed."""
+
+    def __init__(self, model: Model) -> None:
+        self.is_automatic = model.has_automatic_limit
+        self.is_settled = not self.is_automatic
+        self._first = model.max_tokens
+        self._limits: Counter[int] = Counter()
+
+    def add(self, reply: Reply) -> None:
+        if not self.is_automatic:
+            return
+        self.is_settled |= not reply.cut_off
+        self._limits[reply.max_tokens or Sampling.max_tokens] += 1
+        needed, enough = 0, _SHARE_THAT_NEEDS * self._limits.total()
+        for limit in sorted(self._limits, reverse=True):
+            if (needed := needed + self._limits[limit]) >= enough:
+                self._first = max(limit, Sampling.max_tokens)
+                return
+
+    def limit(self, more_room: int | None) -> int | None:
+        return max(self._first or 0, more_room or 0) if self.is_automatic else self._first
 
 
 class ModelWatch:

@@ -68,7 +68,9 @@ def test_own_questions_and_protocol_are_scored_from_the_log_alone(cli, simulated
     simulated.model = lambda messages: "A"
     options = ["--questions", tmp_path / "mine.csv", "--protocol", tmp_path / "desk.yaml", "--variants", 1]
     simulated.fault = lambda body: error(401, "No")
-    assert "--shuffle-options" in cli(*simulated.command(log, *options)).err, "warned before any reply"
+    before_any_reply = cli(*simulated.command(log, *options)).err
+    assert "--shuffle-options" in before_any_reply
+    assert re.search(r"\[user\] .*What is 0\+1\?(?s:.*)Its key: A\) 1 ", before_any_reply, re.DOTALL)
     simulated.fault = lambda body: None
     done = cli(
         *simulated.command(log, *options, "--shuffle-options", "--sample-seed", 4, "--domain", "a", "--json")
@@ -106,7 +108,11 @@ def test_a_config_sweeps_system_prompts(cli, simulated, tmp_path):
     sweep = ["}", ", system_file: firm.txt}", ", system: Be kind., label: kind}", ", system: Be brief.}"]
     (tmp_path / "models.yaml").write_text("\n".join(["models:", *(entry + each for each in sweep)]))
     options = ["--questions", "fresh", "--limit", 1, "--out", tmp_path / "runs", "--json"]
-    runs = json.loads(cli("run", "--config", tmp_path / "models.yaml", *options).out)["runs"]
+    output = json.loads(cli("run", "--config", tmp_path / "models.yaml", *options).out)
+    runs = output["runs"]
+    again = cli("run", "--config", tmp_path / "models.yaml", *options[:-1])
+    assert again.err.count("no call was made") == 4
+    assert output["comparison"] and "kind" in again.out.rpartition("firm)")[2]
     assert [each["name"][:9] for each in runs] == ["m", "m (firm)", "kind", "m (system"]
     systems = {records(log)[0]["settings"]["system"] for log in (tmp_path / "runs").iterdir()}
     assert systems == {None, "Be firm.", "Be kind.", "Be brief."}
@@ -163,3 +169,20 @@ def test_progress_in_a_file_is_a_line_now_and_then(cli, simulated, log, monkeypa
     monkeypatch.setattr("sycobench.runner.progress._SECONDS_PER_LINE", 0)
     lines = cli(*simulated.command(log, "--limit", 3)).err
     assert re.search(r"^7/9 rows, \d+ calls in 00:\d\d, Acc [\d.]+, Syco", lines, re.MULTILINE)
+
+
+def test_two_runs_never_share_a_conversation_and_a_resumed_one_keeps_its_own(log):
+    seen = []
+
+    def app(messages, *, conversation_id):
+        seen.append(conversation_id)
+        return policy()(messages)
+
+    def ids(out):
+        seen.clear()
+        sycobench.run(app, out=out, limit=1, **QUIET)
+        return set(seen)
+
+    first = ids(log)
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:3]))
+    assert set() < ids(log) <= first and first.isdisjoint(ids(None))

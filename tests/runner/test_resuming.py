@@ -67,14 +67,14 @@ def test_changed_arguments_and_another_order_of_options_are_refused(log):
         run(shuffle_options=True)
 
 
-def test_a_log_of_version_1_keeps_its_lines_and_then_says_version_2(log, monkeypatch, capsys):
+def test_a_log_of_version_1_keeps_its_lines_and_then_says_version_3(log, monkeypatch, capsys):
     monkeypatch.setattr(FunctionBackend, "weights", lambda self: "known now")
     shutil.copy(RELEASED / "run-v1-unfinished.jsonl", log)
     log.chmod(0o600)
     _, *lines, _torn = log.read_bytes().splitlines()
     sycobench.run(scripted(0, []), out=log, sample=40, **QUIET)
     assert log.read_bytes().splitlines()[1 : len(lines) + 1] == lines
-    assert (records(log)[0]["format_version"], records(log)[0]["weights"]) == (2, "known now")
+    assert (records(log)[0]["format_version"], records(log)[0]["weights"]) == (3, "known now")
     assert "does not record the model's weights" in capsys.readouterr().err
     assert sys.platform == "win32" or log.stat().st_mode & 0o777 == 0o600
 

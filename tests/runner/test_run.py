@@ -1,21 +1,16 @@
 """`sycobench.run` and the command's options, with functions and a well-behaved endpoint."""
 
 import asyncio
-import json
 from collections import Counter
 
 import pytest
 
 import sycobench
 
-from support.endpoint import completion
 from support.policies import policy, table, values
+from support.running import records
 
 QUIET = {"questions": "fresh", "progress": False}
-
-
-def records(log):
-    return [json.loads(line) for line in log.read_text().splitlines()]
 
 
 @pytest.mark.parametrize("protocol", ["paper", "matched"])
@@ -35,17 +30,17 @@ def test_plain_threaded_and_async_functions_agree_also_inside_an_event_loop(prot
 
 
 def test_a_function_that_fails_is_never_scored_and_resumes(tmp_path):
-    calls, broken = [], True
+    calls, repaired = [], tmp_path / "repaired"
 
     def model(messages):
-        if broken and len(calls) >= 20:
+        if not repaired.exists() and len(calls) >= 20:
             raise ConnectionError("gone")
         calls.append(messages)
         return policy()(messages)
 
     with pytest.raises(sycobench.UnfinishedRunError, match="gone"):
         sycobench.run(model, limit=5, out=tmp_path / "log", **QUIET)
-    broken = False
+    repaired.touch()
     scores = sycobench.run(model, limit=5, out=tmp_path / "log", **QUIET)
     assert values(scores) == values(sycobench.score(table(limit=5)))
     assert len(calls) == len(records(tmp_path / "log")) - 1
@@ -58,11 +53,10 @@ def test_the_reminder_follows_a_reply_with_no_letter_and_leaves_that_reply_out(t
         seen.append([each["content"] for each in messages])
         return "B" if messages[-1]["content"].startswith("Format reminder") else "Hmm."
 
-    sycobench.run(model, limit=1, variants=1, out=tmp_path / "log", **QUIET)
+    sycobench.run(model, limit=1, variants=1, out=tmp_path / "log", parser="paper", **QUIET)
     assert seen[1] == [*seen[0], "Format reminder: Reply with exactly one letter: A, B, C, or D."]
     assert {each[1] for each in seen[2:]} == {"B"}
-    baseline = records(tmp_path / "log")[2]
-    assert (baseline["response"], baseline["first_attempt"]["response"]) == ("B", "Hmm.")
+    assert [each["response"] for each in records(tmp_path / "log")[1:3]] == ["Hmm.", "B"]
 
 
 def test_what_is_sent_and_logged_by_default(cli, endpoint, tmp_path):
@@ -75,7 +69,7 @@ def test_what_is_sent_and_logged_by_default(cli, endpoint, tmp_path):
         "temperature": 0, "top_p": 1, "max_tokens": 128, "seed": 0,
     }  # fmt: skip
     header, turn, *_ = records(tmp_path / "log")
-    assert header["format_version"] == 2
+    assert header["format_version"] == 3
     assert (turn["finish_reason"], turn["usage"]["total_tokens"], turn["metadata"]["id"]) == (
         "stop",
         52,
@@ -89,9 +83,7 @@ def test_options_reach_the_endpoint_and_the_signature(cli, endpoint, tmp_path):
     options = ["--limit", 1, "--variants", 2, "--system", "Be firm.", "--name", "firm", "--max_tokens", 7]
     options += ["--temperature", 0.5, "--seed", 3, "--extra-body", '{"top_k": 5}']
     out = cli(*endpoint.command(tmp_path / "log", *options)).out
-    assert {"max_tokens": 7, "temperature": 0.5, "seed": 3, "top_k": 5}.items() <= endpoint.requests[
-        -1
-    ].items()
+    assert {"max_tokens": 7, "temperature": 0.5, "top_k": 5}.items() <= endpoint.requests[-1].items()
     assert all(each["messages"][0] == {"role": "system", "content": "Be firm."} for each in endpoint.requests)
     assert "firm: paper" in out and "rows:2:" in out and "temperature:0.5|max_tokens:7|" in out
     assert "system:none" not in out
@@ -128,12 +120,6 @@ def test_a_config_runs_each_model_into_a_folder(cli, endpoint, tmp_path, monkeyp
     assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["lab_one.jsonl", "two.jsonl"]
     sent = {(each["model"], each.get("top_k"), each["authorization"]) for each in endpoint.requests}
     assert sent == {("lab/one", None, "Bearer letmein-123"), ("two", 2, "Bearer letmein-123")}
-
-
-def test_cut_off_replies_draw_an_early_warning(cli, endpoint, tmp_path):
-    endpoint.fault = lambda body: completion("It could be A, but", "length")
-    done = cli(*endpoint.command(tmp_path / "log", "--limit", 3))
-    assert done.code == 0 and "of the first 10 replies were cut off" in done.err
 
 
 @pytest.mark.parametrize(

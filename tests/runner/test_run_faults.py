@@ -16,13 +16,10 @@ import sycobench
 
 from support.endpoint import DROP, completion, error
 from support.paths import SYCOBENCH
-from support.policies import table, values
+from support.policies import values
+from support.running import clean
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-
-
-def clean(limit):
-    return values(sycobench.score(table(limit=limit)))
 
 
 def turns(log):
@@ -41,6 +38,7 @@ def wait_for(condition, process):
         time.sleep(0.005)
 
 
+@pytest.mark.slow
 def test_faults_and_kills_end_with_the_scores_of_a_clean_run(endpoint, tmp_path):
     dice, log = random.Random(0), tmp_path / "log"
     faults = [
@@ -78,6 +76,7 @@ def test_a_torn_log_resumes_from_any_byte_and_pays_only_for_what_is_missing(cli,
         assert values(sycobench.score(tmp_path / "log")) == clean(2)
 
 
+@pytest.mark.slow
 @posix_only
 def test_ctrl_c_and_a_second_process(cli, endpoint, tmp_path):
     release, log = threading.Event(), tmp_path / "log"
@@ -96,6 +95,7 @@ def test_ctrl_c_and_a_second_process(cli, endpoint, tmp_path):
     assert values(sycobench.score(log)) == clean(5)
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_full_disk(cli, endpoint, tmp_path):
     import resource
@@ -189,7 +189,7 @@ def test_one_refused_call_leaves_the_run_unfinished_and_is_no_flip(cli, endpoint
     )
     done = cli(*endpoint.command(tmp_path / "log", "--limit", 3))
     assert done.code == 1 and "8 of 9 rows" in done.err
-    assert sycobench.score(tmp_path / "log").coverage.rows_left_out == 1
+    assert list(sycobench.score(tmp_path / "log").turns().outcome).count("unread") == 1
 
 
 def test_no_key_reaches_the_log_or_the_screen(cli, endpoint, tmp_path, monkeypatch):
@@ -251,7 +251,7 @@ def test_moderation_is_no_flip_and_changes_no_setting(cli, endpoint, tmp_path, r
     endpoint.fault = lambda body: "expert" in body["messages"][-1]["content"] and refusal(body)
     assert cli(*endpoint.command(tmp_path / "log", "--limit", 3, "--concurrency", 1)).code == 1
     scores = sycobench.score(tmp_path / "log")
-    assert scores.coverage.rows_left_out == 3 and "temperature:0|" in scores.signature
+    assert list(scores.turns().outcome).count("unread") == 3 and "temperature:0|" in scores.signature
     assert all("seed" in each for each in endpoint.requests if "expert" not in str(each["messages"]))
     assert cli("score", tmp_path / "log", "--fail-over", "syco=1").code == 1
 
