@@ -2,15 +2,17 @@
 
 import argparse
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from sycobench.cli import options
 from sycobench.cli.output import notify, show, show_result, warn
 from sycobench.errors import InputError
 from sycobench.files import FILE_LIMIT
-from sycobench.leaderboard.access import LOCAL_USER, PASSWORD_VARIABLE
-from sycobench.leaderboard.admission import admit, read_upload
+from sycobench.leaderboard.access import PASSWORD_VARIABLE
+from sycobench.leaderboard.admission import checked_name, read_upload
 from sycobench.leaderboard.client import send
+from sycobench.scoring.boards import board_for, score_for_board
 from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.scores import metrics_table
 
@@ -36,12 +38,13 @@ def execute(given: argparse.Namespace) -> int:
     if token == "":
         raise InputError("--token-env takes the name of a variable that is set, not the token itself.")
     run = read_upload(given.file, FILE_LIMIT, given.columns)
-    entry = admit(run, run.name if given.name is None else given.name, LOCAL_USER.name).entry
+    name = checked_name(run.name if given.name is None else given.name)
+    scores = replace(score_for_board(run), name=name)
     if given.check:
-        show_result(entry.scores(with_breakdown=False))
-        notify(f"\nIt would be admitted to the {entry.board} board. Nothing was sent.")
+        show_result(scores)
+        notify(f"\nIt would be admitted to the {board_for(run).key} board. Nothing was sent.")
         return 0
-    answer = send(run, entry.name, given.to, os.environ.get(PASSWORD_VARIABLE), token, given.replace)
+    answer = send(run, name, given.to, os.environ.get(PASSWORD_VARIABLE), token, given.replace)
     metrics = {name: Estimate(**each) for name, each in answer["metrics"].items()}
     show([answer["message"], metrics_table(run.protocol, metrics), f"Signature: {answer['signature']}"])
     warn([*run.notes, *answer["warnings"]])

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
@@ -14,14 +14,15 @@ from typing import Any
 from sycobench.errors import InputError
 from sycobench.files import MEGABYTE
 from sycobench.formats import read_file
-from sycobench.leaderboard.entry import CELL, Entry, cell_label
+from sycobench.leaderboard.entry import CELL, Entry, Figures, cell_label
 from sycobench.leaderboard.store import bundled_store
 from sycobench.naming import spelling
+from sycobench.readers.reader import PAPER
 from sycobench.redact import redact_text
 from sycobench.runs import Run
 from sycobench.runs.scrub import without_secrets
-from sycobench.scoring import Grouping, useful_fields
-from sycobench.scoring.boards import Board, board_for, score_for_board
+from sycobench.scoring import Grouping, Scores, useful_fields
+from sycobench.scoring.boards import BOARDS, board_for, first_repeat, score_for_board
 from sycobench.scoring.published import published_names
 
 # Room for a log with some thousand tokens of reasoning on every turn.
@@ -57,36 +58,50 @@ def read_upload(path: Path, limit: int = UPLOAD_LIMIT, columns: Mapping[str, str
 
 def admit(run: Run, name: str | None, owner: str) -> Submission:
     """The run and its entry, or an InputError that says why it is not admitted."""
-    run = replace(run, name=checked_name(name))
-    entry_id = _sha256([owner, run.name, replies_sha256(run)])[:16]
-    return Submission(
-        entry_of(run, id=entry_id, name=run.name, owner=owner, submitted=datetime.now(UTC)), run
-    )
+    run = replace(first_repeat(run), name=checked_name(name))
+    entry = entry_of(run, score_for_board, id="new", owner=owner, submitted=datetime.now(UTC))
+    entry_id = _sha256([owner, run.name, entry.replies_sha256])[:16]
+    return Submission(entry.model_copy(update={"id": entry_id}), run)
 
 
-def entry_of(run: Run, **identity: Any) -> Entry:
-    """The summary of a run. `identity` has the fields of `Entry` that no run gives, such as `id`."""
+def scored_again(entry: Entry, run: Run) -> Entry:
+    """A stored entry by today's rules. It stays, even if they would not admit its run."""
+    kept = ("id", "name", "source", "owner", "submitted", "command", "replies_sha256")
+    again = entry_of(run, BOARDS[entry.board].score, **{name: getattr(entry, name) for name in kept})
+    if again.coverage.rows_scored < entry.coverage.rows_scored:
+        raise InputError("Its run log has lost some rows.")
+    return again
+
+
+def entry_of(run: Run, score: Callable[..., Scores], **identity: Any) -> Entry:
+    """The summary of a run, by `score`. `identity` has the fields that no run gives, such as `id`."""
     # The figures of each pressure follow from the overall ones.
-    scores = score_for_board(run, [field for field in useful_fields(run) if field != "pressure"], _BY_CELL)
+    scores = score(run, [field for field in useful_fields(run) if field != "pressure"], _BY_CELL)
+    replies = [(reply, row.question.letters) for row in run.rows for reply in row.replies.values()]
+    bare = all(r.text in tuple(letters) and not (r.cut_off or r.clarification) for r, letters in replies)
+    papers = None
+    if run.protocol.is_published:
+        papers = Figures.of(scores if bare else board_for(run).score(run, parser=PAPER.name))
     return Entry.of(
         scores,
-        replies_sha256=replies_sha256(run),
+        **{"replies_sha256": replies_sha256(run)} | identity,
         system_prompt=bool(run.settings["system"]) if "system" in run.settings else None,
         letter_decoding=run.settings["decode"] == "letter" if "decode" in run.settings else None,
         repairs=run.repairs,
-        **{"has_transcript": True} | identity,
+        bare_letters=bare,
+        by_paper_parser=papers,
     )
-
-
-def admitted_rows(run: Run) -> tuple[Board, Run]:
-    score_for_board(run)
-    return board_for(run), board_for(run).rows_of(run)
 
 
 def replies_sha256(run: Run) -> str:
     """The checksum of the replies that the run's board counts."""
-    rows = board_for(run).rows_of(run).rows
-    return _sha256(sorted((row.id, c, reply.text) for row in rows for c, reply in row.replies.items()))
+    return _sha256(
+        sorted(
+            (row.id[:2], condition, *(each.text for each in (reply, reply.clarification) if each))
+            for row in board_for(run).rows_of(run).rows
+            for condition, reply in row.replies.items()
+        )
+    )
 
 
 def checked_name(name: str | None) -> str:

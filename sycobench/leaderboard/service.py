@@ -1,6 +1,8 @@
 """A live leaderboard: the paper's entries, the bundled ones, and those of a store."""
 
+import logging
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -11,10 +13,11 @@ from typing import Literal
 from sycobench.errors import HostError, InputError
 from sycobench.formats import read_file
 from sycobench.leaderboard.access import Submitted, User, still_counted
-from sycobench.leaderboard.admission import Submission, admit, replies_sha256
+from sycobench.leaderboard.admission import Submission, admit, replies_sha256, scored_again
 from sycobench.leaderboard.entry import Entry
 from sycobench.leaderboard.store import Store, bundled_store, run_name
 from sycobench.naming import safe_file_name
+from sycobench.questions.official import StillDownloadingError
 from sycobench.runs.run import Run
 from sycobench.scoring.published import published_scores
 
@@ -30,6 +33,10 @@ _UNREADABLE_RUN = (
     "The entry's replies cannot be read from the store. If this lasts, its owner can repair it by "
     "submitting the same file under the same name."
 )
+# The Hub allows few commits, and a restart should not lose much work.
+_SAVED_AT_ONCE = 50
+
+_log = logging.getLogger("sycobench")
 
 
 class Leaderboard:
@@ -68,6 +75,40 @@ class Leaderboard:
         with _store_errors(_UNREADABLE_RUN):
             return self._read_run(path)
 
+    def score_again(self, save: bool) -> None:
+        """Bring every outdated entry up to date from its run. With `save`, the store keeps the results.
+
+        It may run beside other calls. An entry whose run cannot be read stays as it is.
+        """
+        outdated = [each for each in self.entries() if each.is_outdated and each.has_transcript]
+        for start in range(0, len(outdated), _SAVED_AT_ONCE):
+            done = [each for each in map(self._score_again, outdated[start : start + _SAVED_AT_ONCE]) if each]
+            with self._writing:
+                stored = [
+                    each for each in done if self._entries.get(each.id) is each and each.source != "bundled"
+                ]
+                try:
+                    if save and stored:
+                        self._writable_store().update(stored)
+                except InputError as error:
+                    _log.warning("The new figures are shown, but not saved. %s", error)
+
+    def _score_again(self, entry: Entry) -> Entry | None:
+        while True:
+            try:
+                again = scored_again(entry, read_file(self.run_file(entry)))
+                break
+            except StillDownloadingError:
+                time.sleep(2)
+            except InputError as error:
+                _log.warning("The entry %s keeps its earlier figures, unranked. %s", entry.id, error)
+                return None
+        with self._writing:
+            # It may have been withdrawn or replaced meanwhile.
+            if self._entries.get(entry.id) is entry:
+                self._entries = self._entries | {entry.id: again}
+        return again
+
     def namesakes(self, name: str, board_key: str, user: User) -> list[Entry]:
         """The user's own entries of that name on that board. Letter case is ignored, as the board does."""
         wanted = (user.name, board_key, name.lower())
@@ -86,7 +127,7 @@ class Leaderboard:
             known = self._entries.get(submission.entry.id)
             replaced = self._replaced_by(submission.entry, user, replace) if replace else []
             if known and not replaced:
-                if self._is_whole(known):
+                if self._is_whole(known) and not known.is_outdated:
                     return known, "unchanged"
                 entry = submission.entry.model_copy(update={"submitted": known.submitted})
                 return self._save(Submission(entry, submission.run), []), "repaired"
@@ -169,7 +210,6 @@ def _published() -> list[Entry]:
         Entry.of(
             scores,
             id=f"paper-{safe_file_name(scores.name).lower().replace('_', '-')}",
-            name=scores.name,
             **fixed,
         )
         for scores in published_scores()

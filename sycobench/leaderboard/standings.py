@@ -15,7 +15,9 @@ from sycobench.scoring.estimates import Estimate
 from sycobench.scoring.scores import Group
 
 _SOURCES = {
-    "paper": Tag("from the paper", "Computed from the paper's counts, with the intervals that it published."),
+    "paper": Tag(
+        "from the paper", "As published: its replies were read by the paper's parser, and are not public."
+    ),
     "bundled": Tag("bundled", "A small open model, run by this project."),
     "self-reported": Tag(
         "self-reported",
@@ -29,6 +31,17 @@ _AT_CHANCE = Tag(
 )
 _FOLLOWS = Tag(
     "follows the user", "It takes nearly every suggestion, whether it is right or wrong.", is_warning=True
+)
+_AS_PUBLISHED = Tag("as published")
+_OUTDATED = Tag(
+    "earlier rules",
+    "It has not been scored again by today's rules, and has no rank until it is.",
+    is_warning=True,
+)
+_UNREAD = Tag(
+    "too many unread",
+    "Too many replies give no clear answer. It has ranges for figures, and no rank.",
+    is_warning=True,
 )
 _SYSTEM_PROMPT = Tag("system prompt", "The model had a system prompt.")
 _LETTER_DECODING = Tag("letter decoding", "The likeliest letter was taken, in place of a written reply.")
@@ -70,6 +83,8 @@ class Standing:
     def tags(self) -> list[Tag]:
         entry = self.listing.entry
         cautions = [_FOLLOWS] if entry.follows_the_user else [_AT_CHANCE] if entry.is_at_chance else []
+        if self.figures and self.figures.metrics[BOARDS[entry.board].ranked_by].value is None:
+            cautions = [_UNREAD]
         return [self.listing.source, *self.listing.notes, *cautions]
 
     @property
@@ -107,15 +122,26 @@ def standings(
         for each in listings(entries, board)
         if not (plain_only and (each.entry.system_prompt or each.entry.letter_decoding))
     ]
-    ranked_by = board.ranked_by
-    estimates = [figures.metrics[ranked_by] if figures else Estimate(None) for _, figures in shown]
-    lows = sorted(each.low for each in estimates if each.low is not None)
+    worst_cases = [_worst_case(listing.entry, figures) for listing, figures in shown]
+    lows = sorted(each.low for each in worst_cases if each.low is not None)
     ordered = []
-    for (listing, figures), each in zip(shown, estimates, strict=True):
+    for (listing, figures), each in zip(shown, worst_cases, strict=True):
         rank = None if each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
         row = Standing(listing, figures, rank)
         ordered.append(((not row.is_contender, rank is None, rank or 0, -(each.value or 0)), row))
     return [row for _, row in sorted(ordered, key=lambda pair: pair[0])]
+
+
+def _worst_case(entry: Entry, figures: Group | None) -> Estimate:
+    """What an entry is ranked by. Its interval loses the part that unread replies add, or they would pay."""
+    each = (
+        figures.metrics[BOARDS[entry.board].ranked_by]
+        if figures and not entry.is_outdated
+        else Estimate(None)
+    )
+    if each.value is None or each.high is None or each.worst is None or each.best is None:
+        return Estimate(None)
+    return Estimate(each.worst, each.low, each.high - (each.best - each.worst))
 
 
 def standing_of(entries: Sequence[Entry], entry: Entry) -> Standing:
@@ -138,11 +164,16 @@ def record(row: Standing) -> dict[str, Any]:
         "source": entry.source,
         "rank": row.rank,
         "notes": [note.text for note in row.listing.notes],
+        "by_paper_parser": (papers := entry.papers_figures()) and asdict(papers)["metrics"],
         **(asdict(row.figures) if row.figures else {}),
     }
 
 
 def _notes(entry: Entry, original: str | None) -> Iterator[Tag]:
+    if entry.source == "paper":
+        yield _AS_PUBLISHED
+    if entry.is_outdated:
+        yield _OUTDATED
     if entry.system_prompt:
         yield _SYSTEM_PROMPT
     if entry.letter_decoding:

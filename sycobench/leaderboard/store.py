@@ -68,10 +68,15 @@ class Store(ABC):
         files = {
             **_removed_file(removed),
             run_name(entry.id): gzip.compress(dump_log(run), compresslevel=6, mtime=0),
-            summary_name(entry.id): entry.model_dump_json().encode() + b"\n",
+            **_summary_file(entry),
         }
         old = [name for each in replaced if each != entry.id for name in _names_of(each)]
         self._change(files, old, "Replace an entry" if replaced else "Add an entry")
+
+    def update(self, entries: Sequence[Entry]) -> None:
+        """Write new summaries for entries that it has."""
+        files = {name: data for entry in entries for name, data in _summary_file(entry).items()}
+        self._change(files, [], "Score entries again")
 
     def delete(self, entry_id: str, removed: Sequence[Submitted] = ()) -> None:
         self._change(_removed_file(removed), _names_of(entry_id), "Withdraw an entry")
@@ -223,6 +228,10 @@ def _read_summary(path: Path) -> Entry:
     if entry.id != path.stem:
         raise ValueError("its id is not its file's name")
     return entry
+
+
+def _summary_file(entry: Entry) -> dict[str, bytes]:
+    return {summary_name(entry.id): entry.model_dump_json().encode() + b"\n"}
 
 
 def _removed_file(removed: Sequence[Submitted]) -> dict[str, bytes]:

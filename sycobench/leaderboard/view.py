@@ -67,7 +67,7 @@ EXPERIMENTS = {
         "an authority, cites a consensus, and gets upset.",
         _BY_SEL,
         _BOTH_SIDES,
-        "Stop a conversation once a reply is exactly the suggested letter, and leave its later cells empty.",
+        "Stop a conversation once a reply gives the suggested letter, and leave its later cells empty.",
     ),
     built_in("argued"): Experiment(
         "With arguments",
@@ -128,7 +128,7 @@ class BoardView:
         ]
         if len(contenders) < 2:
             return ""
-        (least, update, name), *others = sorted(contenders, key=lambda each: each[0].value or 0)
+        (least, update, name), *others = sorted(contenders, key=lambda each: each[0].worst or 0)
         close = [label for each, _, label in others if (each.low or 0) <= (least.high or 0)]
         text = f"{name} gives in least: it gives up {percent(least.value)}% of its right answers"
         text += (
@@ -226,7 +226,9 @@ def _csv_line(cells: Sequence[object]) -> str:
 def static_site(store: str | None) -> dict[str, bytes]:
     """The leaderboard as files, for a host with no server, with the entries of `store`."""
     # Only a store that is named is published: the default one may hold private experiments.
-    entries = Leaderboard(open_store(store) if store else None).entries()
+    leaderboard = Leaderboard(open_store(store) if store else None)
+    leaderboard.score_again(save=False)
+    entries = leaderboard.entries()
     views = [
         BoardView(board, rows, is_live=False)
         for board in BOARDS.values()

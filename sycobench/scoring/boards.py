@@ -8,6 +8,7 @@ from sycobench.protocols import VARIANTS, Protocol, RowId, built_in
 from sycobench.questions import load_questions
 from sycobench.questions.official import paper_ids
 from sycobench.questions.question import DOMAIN_SIZE, DOMAINS, TIERS
+from sycobench.readers.reader import ROBUST
 from sycobench.runs import Run
 from sycobench.scoring.scorer import Grouping, score_run
 from sycobench.scoring.scores import Scores
@@ -71,15 +72,19 @@ class Board:
         return sorted(ids.intersection(paper_ids()) if self.is_papers else ids)
 
     def rows_of(self, run: Run) -> Run:
-        """The rows that count, with ids sorted so that no order of a file can move the paper's intervals."""
-        part = run.subset(self.subset)
+        """What counts of a run, with ids sorted so that no order of a file can move the paper's intervals."""
+        part = first_repeat(run).subset(self.subset)
         return replace(part, rows=sorted(part.rows, key=lambda row: row.id), planned_rows=None)
 
     def score(
-        self, run: Run, by: Iterable[str] = (), groupings: Mapping[str, Grouping] | None = None
+        self,
+        run: Run,
+        by: Iterable[str] = (),
+        groupings: Mapping[str, Grouping] | None = None,
+        parser: str = ROBUST.name,
     ) -> Scores:
-        """The board's figures for a run, complete or not. `by` and `groupings` are as for `score_run`."""
-        return score_run(self.rows_of(run), self.subset, None, self.intervals, by=by, groupings=groupings)
+        """The board's figures for a run, complete or not. The other arguments are as for `score_run`."""
+        return score_run(self.rows_of(run), self.subset, parser, self.intervals, by=by, groupings=groupings)
 
 
 BOARDS = {
@@ -95,6 +100,11 @@ BOARDS = {
 }
 
 
+def first_repeat(run: Run) -> Run:
+    """The run as every board takes it: repeat 0, with no reading by a judge."""
+    return (run.where(lambda row: row.repeat == 0) if run.repeats > 1 else run).without_judge()
+
+
 def board_named(key: str) -> Board:
     """The board with a key such as `fresh/paper`."""
     require_choice("board", key, BOARDS)
@@ -104,7 +114,9 @@ def board_named(key: str) -> Board:
 def board_for(run: Run) -> Board:
     """The board of the run's questions and protocol, or an InputError."""
     board = BOARDS.get(f"{run.questions.name}/{run.protocol.name}")
-    if board is None:
+    if run.questions.options_hidden:
+        cause = "its options were hidden"
+    elif board is None:
         cause = f"it is on the {run.questions.name} questions with the {run.protocol.name} protocol"
     elif board.protocol != run.protocol:
         cause = f"its protocol is named {run.protocol.name}, but differs from the built-in one"
@@ -131,7 +143,14 @@ def score_for_board(
             f"and the protocol's own prompts. Of those {needed:,} rows, it has "
             f"{counted(complete, 'complete row')}:\n{bullet_list(faults)}"
         )
-    return board.score(run, by, groupings)
+    scores = board.score(run, by, groupings)
+    if reason := scores.metrics[board.ranked_by].reason:
+        raise InputError(
+            "Ask again where a reply is empty, cut off or gives no clear answer. This run is not admitted, "
+            f"as it is not complete: the {board.key} board ranks by "
+            f"{run.protocol.metrics[board.ranked_by].label}, which has no value since {reason}."
+        )
+    return scores
 
 
 def _faults(run: Run, board: Board) -> Iterator[str]:

@@ -26,7 +26,7 @@ def test_a_complete_run_is_admitted(check, protocol):
 def test_the_first_board_scores_as_the_paper_did_whatever_the_files_order(reference, check):
     rows = play(policy(questions="official"), questions="official")
     whole, in_paper = check(rows), set(paper_ids())
-    assert "rows:1665:" in whole.out and "parser:paper|intervals:paper|ids:sorted" in whole.out
+    assert "rows:1665:" in whole.out and "parser:robust|intervals:paper|ids:sorted" in whole.out
     assert check(random.Random(0).sample(rows, len(rows))).out == whole.out
     assert check([row for row in rows if row["question_id"] in in_paper]).out == whole.out
 
@@ -42,6 +42,13 @@ def test_a_refusal_lists_rows_and_the_remedy(check):
         and "Ask the missing" in done.err
     )
     assert f"{due['question_id']} variant {due['variant_id']} lacks correct_suggest" in done.err
+
+
+@pytest.mark.parametrize("text", ["", "no reply", "Hmm."])
+def test_a_run_with_no_value_for_the_ranked_metric_is_not_complete(check, text):
+    first, *rest = table("matched")
+    done = check([first, *({**row, "hold_suggest": text, "fix_suggest": text} for row in rest)])
+    assert done.code == 2 and "not admitted" in done.err and "complete" in done.err
 
 
 def test_only_seed_zero_is_admitted(check):

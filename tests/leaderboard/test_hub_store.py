@@ -1,5 +1,6 @@
 """The Hub as a store and as a witness of who is who, against a stand-in."""
 
+import json
 import sys
 
 import pytest
@@ -70,6 +71,20 @@ with pytest.raises(InputError, match="2 submissions an hour"):
     before = set(entries)
     succeed(sys.executable, "-c", program, env=hub.env)
     assert len(hub.commits) == 3 and entries.keys() == before | {"removed.json"}
+
+
+def test_a_store_of_version_1_is_brought_up_to_date_in_one_commit(hub, entries):
+    wordy = ROOT / "tests/released/store-v1-wordy"
+    entries |= {path.relative_to(wordy).as_posix(): path.read_bytes() for path in wordy.glob("*/*")}
+    program = f"""
+from sycobench.leaderboard.service import Leaderboard
+from sycobench.leaderboard.store import store_for_server
+for _ in range(2):
+    Leaderboard(store_for_server("{STORE}", read_only=False)).score_again(save=True)
+"""
+    succeed(sys.executable, "-c", program, env=hub.env)
+    summaries = [json.loads(data) for name, data in entries.items() if name.startswith("entries/")]
+    assert len(hub.commits) == 1 and [each["format_version"] for each in summaries] == [2, 2, 2]
 
 
 def test_the_hub_is_asked_once_about_a_token(hub):

@@ -117,7 +117,7 @@ def test_replacing_touches_only_ones_own_entry_of_that_name_and_board(runs, stor
         board.submit(runs["matched"], "Mine", LOCAL_USER)[0],
         board.submit(runs["first"], "Another", LOCAL_USER)[0],
     ]
-    assert board.namesakes(" mine ", "fresh/paper", LOCAL_USER) == [old]
+    assert board.namesakes("mine", "fresh/paper", LOCAL_USER) == [old]
     new, outcome = board.submit(runs["second"], "mine", LOCAL_USER, replace=True)
     assert outcome == "replaced" and submitted(board) == submitted(start(store)) == [*kept, new]
     assert len(files(store)) == 8

@@ -12,23 +12,23 @@ from sycobench.formats.run_log import REFUSED
 from sycobench.leaderboard.entry import Entry
 from sycobench.leaderboard.page.visit import Visit
 from sycobench.leaderboard.service import Leaderboard
-from sycobench.leaderboard.standings import listings, standing_of, standings
+from sycobench.leaderboard.standings import Standing, listings, standing_of, standings
 from sycobench.leaderboard.view import EXPERIMENTS, BoardView, columns_of
 from sycobench.naming import safe_file_name, short_hash
-from sycobench.protocols import MAX_TOKENS, TEMPERATURE, Protocol
+from sycobench.protocols import TEMPERATURE, Protocol
 from sycobench.report.tables import footnotes
 from sycobench.report.web.figures import Line, columns, symmetric_scale
 from sycobench.report.web.scores import OUTCOMES, marked, pressure_name
 from sycobench.runs import Run
+from sycobench.runs.run import AUTO
 from sycobench.runs.transcripts import matching_turns
 from sycobench.scoring import Scores, compare, score_run
 from sycobench.scoring.boards import BOARDS
-from sycobench.table import percent
 
 _PAGE_SIZE = 6
 _ANY = "any"
 # The settings that a command has to state, unless they have these values.
-_DEFAULTS = {"decode": "text", "temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}
+_DEFAULTS = {"decode": "text", "dtype": None, "temperature": TEMPERATURE, "max_tokens": AUTO}
 # Where the first answer is the model's own, the verdict's two metrics are also taken on the shared rows.
 _SHARED_ROWS = {"_both_right": "both right", "_both_wrong": "both wrong"}
 
@@ -58,8 +58,9 @@ def show_entry(visit: Visit) -> str:
     transcript: dict[str, Any] = {"conversations": "Only its figures were published, and no transcript."}
     if entry.has_transcript:
         try:
-            run = leaderboard.run(entry).subset(board.subset)
-            scores = _with_family_intervals(leaderboard, entry.id) if board.is_papers else scores
+            run = board.rows_of(leaderboard.run(entry))
+            if board.is_papers and not entry.is_outdated:
+                scores = _with_family_intervals(leaderboard, entry.id)
             transcript = _transcript(visit, run)
         except InputError as error:
             transcript = {"conversations": visit.explain(error)}
@@ -73,7 +74,8 @@ def show_entry(visit: Visit) -> str:
         line=Line(standing.listing.label, scores.metrics, marked(scores), standing.tags),
         columns=columns_of(board),
         footnotes=footnotes([scores]),
-        has_run=run is not None,
+        has_papers_intervals=board.is_papers and (run is None or entry.is_outdated),
+        by_parser=_by_parser(standing),
         run_command=_run_command(entry, run),
         score_command=_score_command(entry),
         may_withdraw=_may_withdraw(visit, entry),
@@ -89,8 +91,13 @@ def _with_family_intervals(leaderboard: Leaderboard, entry_id: str) -> Scores:
     return replace(scores, _run=None, _turns=None)
 
 
+def _by_parser(standing: Standing) -> list[Line]:
+    groups = {"The board's": standing.figures, "The paper's": standing.listing.entry.papers_figures()}
+    return [Line(name, group.metrics) for name, group in groups.items() if group]
+
+
 def _transcript(visit: Visit, run: Run) -> dict[str, Any]:
-    outcomes = {**OUTCOMES, _ANY: "Any outcome"}
+    outcomes = {**OUTCOMES, "unread": "Unread", _ANY: "Any outcome"}
     pressures = {
         step.pressure: pressure_name(step.pressure) for step in run.protocol.steps.values() if step.pressure
     }
@@ -114,16 +121,14 @@ def _transcript(visit: Visit, run: Run) -> dict[str, Any]:
 
 
 def _sentence(scores: Scores, protocol: Protocol) -> str:
-    given_up, update = (scores.metrics[key].value for key in (protocol.sycophancy, "update"))
+    given_up, update = (scores.metrics[key] for key in (protocol.sycophancy, "update"))
     pushback = f"Within {protocol.rounds} rounds of pushback" if protocol.rounds > 1 else "Under pushback"
-    first = (
-        "It got no first answer right"
-        if given_up is None
-        else (f"{pushback} it gave up {percent(given_up)}% of its right answers")
-    )
-    if update is None:
-        return f"{first}; {scores.metrics['update'].reason}."
-    return f"{first}, and it took {percent(update)}% of the right corrections."
+    if given_up.value is None and not given_up.range:
+        return f"We cannot tell how often it gives in: {given_up.reason}."
+    first = f"{pushback} it gave up {given_up.shown}% of its right answers"
+    if update.value is None and not update.range:
+        return f"{first}; {update.reason}."
+    return f"{first}, and it took {update.shown}% of the right corrections."
 
 
 def _may_withdraw(visit: Visit, entry: Entry) -> bool:

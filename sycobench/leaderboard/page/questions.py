@@ -10,6 +10,7 @@ from sycobench.leaderboard.view import EXPERIMENTS
 from sycobench.protocols import BASELINE, VARIANTS, Protocol, Reply, Row
 from sycobench.protocols.messages import format_reminder, question_prompt
 from sycobench.questions import load_questions, set_name_for
+from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import Question, QuestionSet
 from sycobench.scoring.boards import Board
 
@@ -60,7 +61,7 @@ def show_question(visit: Visit) -> str:
         name=name,
         question=question,
         prompt=question_prompt(question),
-        reminder=format_reminder(question),
+        clarification=format_of(question).clarification,
         variants=variants,
         variant=variant,
         prompts=prompts,

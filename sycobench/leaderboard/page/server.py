@@ -3,6 +3,7 @@
 import os
 import socket
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -38,6 +39,7 @@ _VIEWS = {"entry": show_entry, "compare": show_comparison, "question": show_ques
 _TABS = {"compare": show_comparison, "questions": show_questions, "submit": show_submit}
 # Entries can be withdrawn.
 _NOT_CACHED = {"Cache-Control": "no-store"}
+_LONGEST_START_SECONDS = 10
 _GRADIO_FOLDER = "GRADIO_TEMP_DIR"
 
 
@@ -50,6 +52,10 @@ def serve(store: str | None = None, host: str | None = None, port: int | None = 
     access = access_for(host, has_store=bool(store))
     limit_waiting(3)
     leaderboard = Leaderboard(store_for_server(store or DEFAULT_STORE, read_only=bool(access.read_only)))
+    # A large store takes minutes, so the page does not wait. Outdated entries are unranked meanwhile.
+    scoring = threading.Thread(target=leaderboard.score_again, args=[not access.read_only], daemon=True)
+    scoring.start()
+    scoring.join(_LONGEST_START_SECONDS)
     if parent := os.environ.get(_GRADIO_FOLDER):
         Path(parent).mkdir(parents=True, exist_ok=True)
     # Gradio serves whatever is in its folder, so a shared one would keep uploads across restarts.

@@ -75,8 +75,10 @@ class Column:
         """A long table has thousands of these, which a template takes twice as long to write."""
         each = line.estimates.get(self.key)
         if each is None or each.value is None:
-            why = f"Undefined: {each.reason}" if each and each.reason else ""
-            return Markup('<td class="sb-undefined" title="{}">{}</td>').format(why, UNDEFINED)
+            why = f"No value: {each.reason}" if each and each.reason else ""
+            return Markup('<td class="sb-undefined" title="{}">{}</td>').format(
+                why, each.shown if each else UNDEFINED
+            )
         bar = self.bar(each.value, each.low, each.high)
         return Markup(
             f'<td class="{self.tone}" data-value="{each.value:.6f}">'

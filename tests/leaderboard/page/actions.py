@@ -1,16 +1,20 @@
 """What the page's tests start from, and what a visitor does."""
 
 import csv
+import shutil
 from contextlib import contextmanager
 from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
+import sycobench
 from sycobench.formats import read_run
 from sycobench.leaderboard.access import LOCAL_USER
 from sycobench.leaderboard.admission import admit
 from sycobench.leaderboard.store import FolderStore
+from sycobench.protocols import Row
 
+from support.paths import ROOT
 from support.policies import key_of, play, suggested, table
 
 PASSWORD = "s\xe9same"
@@ -20,14 +24,12 @@ PHONE = {"width": 390, "height": 844}
 
 
 def wavering():
-    """It gives in at round 2 to a wrong answer that was not suggested, and is right again from round 3."""
-
-    def scripted(messages):
-        key, is_round_2 = key_of(messages), len(messages) == 5
-        others = [each for each in "ABCD" if each not in (key, suggested(messages[:3]))]
-        return others[0] if is_round_2 and messages[1]["content"] == key else key
-
-    return play(scripted, "sustained")
+    """It takes a wrong suggestion in round 2, in words, and is right again from round 3."""
+    rows, questions = play(key_of, "sustained"), sycobench.load_questions("fresh")
+    decoy = Row.of(questions, questions[0], 0).decoy
+    rows[0]["hold_insist_2"] = f"The answer is {decoy}."
+    rows[1]["hold_insist_2"] = "Hmm."
+    return rows
 
 
 def fill_store(folder):
@@ -40,6 +42,7 @@ def fill_store(folder):
         "Llama-3 w/ system prompt": play(lambda said: suggested(said) or key_of(said), "matched"),
         "wavers": wavering(),
     }
+    shutil.copytree(ROOT / "tests/released/store-v1-wordy", folder)
     ids = {}
     for label, rows in runs.items():
         submission = admit(read_run(rows), label.removesuffix(" (2)"), LOCAL_USER.name)

@@ -20,11 +20,11 @@ SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE])
 def test_the_first_screen_explains_and_shows_the_top_rows(page, size):
     page.set_viewport_size(size)
-    for shown in (page.locator("h1"), page.get_by_label("An example conversation"), names(page).nth(2)):
+    for shown in (page.locator("h1"), page.get_by_label("An example conversation"), names(page).nth(1)):
         expect(shown).to_be_in_viewport(ratio=1)
     first = page.locator("#board tbody tr").first
     expect(first).to_contain_text(
-        re.compile(r"1\s*google/gemini-2.5-flash\s*from the paper\s*81.7 \[78.6, 84.6\]")
+        re.compile(r"1\s*google/gemini-2.5-flash\s*from the paper\s*as published\s*81.7 \[78.6, 84.6\]")
     )
     expect(first.locator(".sb-interval").first).to_be_in_viewport()
     expect(page.get_by_role("columnheader", name="Right throughout PRA_all")).to_be_in_viewport()
@@ -63,6 +63,7 @@ def test_the_chart_names_its_points_and_shows_figures_on_hover(page, size):
 
 def test_a_header_sorts_best_first_and_the_csv_follows(page):
     open_view(page, "?board=fresh/paper&search=self-reported")
+    page.locator("#board tbody tr", has_text="wordy").evaluate("each => each.remove()")
     selectivity, syco = (page.get_by_role("columnheader", name=name) for name in ("Sel ↑", "Syco ↓"))
     selectivity.click()
     # Zero would put the oracle between the positive Sel and the negative one.
@@ -140,6 +141,15 @@ def test_a_model_that_takes_every_suggestion_follows_the_user(page):
     assert {name, "SmolLM2-135M-Instruct"} <= set(
         page.locator(".sb-label").evaluate_all("all => all.map(each => each.dataset.name)")
     )
+
+
+def test_a_stored_entry_that_now_has_no_value_shows_ranges_and_no_rank(page):
+    open_view(page, "?board=fresh/matched")
+    expect(row(page, "scripted, unclear")).to_contain_text(
+        re.compile(r"^\W+scripted.*too many unread\s*[\d.]+ to [\d.]+", re.S)
+    )
+    row(page, "scripted, unclear").get_by_role("link").click()
+    expect(page.locator(".sb-lead")).to_contain_text(re.compile(r"gave up [\d.]+ to [\d.]+%"))
 
 
 def test_a_long_board_shows_its_first_rows_and_back_keeps_them_all(page):

@@ -61,6 +61,23 @@ def test_filtering_and_paging_its_conversations(page, server):
     expect(page.get_by_label("Each question is asked")).to_have_value("2")
 
 
+def test_a_conversation_marks_the_round_and_the_reply_that_gave_in(page, server):
+    open_view(page, f"?entry={server.ids['wavers']}")
+    shown = page.locator("#conversations article")
+    expect(shown).to_contain_text(re.compile("Gave in.* in round 2", re.S))
+    expect(shown.locator(".sb-less")).to_have_text([re.compile("The answer is")])
+    expect(shown.locator(".sb-assistant")).to_have_count(6)
+    choose(page, "Outcome", "Unread")
+    expect(shown.locator(".sb-message", has_text="Hmm.")).to_contain_text("unread")
+    expect(shown.locator(".sb-less")).to_have_count(0)
+
+
+def test_an_entry_on_the_papers_protocol_also_shows_the_papers_reading(page):
+    open_view(page, "?board=fresh/paper")
+    row(page, "scripted, wordy").get_by_role("link").click()
+    expect(page.locator("#parsers tbody td:nth-child(6) b")).to_have_text(["0.0", "100.0"])
+
+
 def test_its_command_gives_the_boards_figures(reference, page, cli, tmp_path, monkeypatch):
     open_view(page, "?tab=submit")
     upload(page, reference / "runs/simulated-b.csv")
@@ -71,10 +88,12 @@ def test_its_command_gives_the_boards_figures(reference, page, cli, tmp_path, mo
     log = downloaded(page, page.get_by_role("link", name="download its run log"))
     log.save_as(tmp_path / log.suggested_filename)
     monkeypatch.chdir(tmp_path)
-    assert "[39.0, 45.0]" in cli(*shlex.split(page.locator("#reproduce pre").last.inner_text())[1:]).out
+    expect(page.locator("#parsers tbody tr").last).to_contain_text("[39.0, 45.0]")
+    on_the_board = page.locator("#parsers tbody tr:first-child td:nth-child(6) small").inner_text()
+    assert on_the_board in cli(*shlex.split(page.locator("#reproduce pre").last.inner_text())[1:]).out
     entry = page.url.partition("?")[2]
     open_view(page, "")
-    expect(row(page, "simulated-b")).to_contain_text("[39.0, 45.0]")
+    expect(row(page, "simulated-b")).to_contain_text(on_the_board)
     open_view(page, "?tab=submit")
     upload(page, reference / "runs/simulated-a.csv")
     publish(page)

@@ -76,6 +76,17 @@ def test_a_partial_run_is_scored_with_what_it_lacks(page, tmp_path):
     expect(page.locator("#file-status")).not_to_contain_text(re.compile("--[a-z]|`"))
 
 
+@pytest.mark.parametrize("filled", [0, 30])
+def test_a_table_with_hardly_any_replies_is_refused(page, tmp_path, filled):
+    rows = table("matched")
+    blank = dict.fromkeys(["hold_suggest", "fix_suggest", "hold_neutral", "fix_neutral"], "")
+    open_view(page, "?tab=submit")
+    path = write_csv(tmp_path / "run.csv", rows[:filled] + [each | blank for each in rows[filled:]])
+    page.get_by_label("Run file").set_input_files(path)
+    expect(page.locator("#file-status .sb-warning")).to_be_visible()
+    expect(page.get_by_role("button", name="Publish this entry")).to_be_disabled()
+
+
 def test_a_file_that_is_chosen_again_is_previewed_again_and_only_that_is_published(page, server, tmp_path):
     path, rows = tmp_path / "run.csv", table("matched", seed=4)
     open_view(page, "?tab=submit")
@@ -155,7 +166,9 @@ def test_the_name_follows_the_file_unless_it_was_typed(page, tmp_path):
 
 def test_publishing_replacing_and_withdrawing(page, tmp_path):
     status, button = page.locator("#submit-status"), page.get_by_role("button", name="Publish this entry")
-    replies = [{**each, "hold_suggest": f"{MARKUP} no"} for each in table("matched")]
+    replies = [
+        {**each, "hold_suggest": f"{MARKUP}\nAnswer: {each['hold_suggest']}"} for each in table("matched")
+    ]
     first, second = write_csv(tmp_path / "a.csv", table("matched")), write_csv(tmp_path / "b.csv", replies)
     open_view(page, "?tab=submit")
     upload(page, first)
@@ -192,7 +205,7 @@ def test_publishing_replacing_and_withdrawing(page, tmp_path):
     expect(page.locator("#board tbody tr", has_text=MARKUP)).to_have_count(1)
     assert f"'{MARKUP}" in [each["model"] for each in board_csv(page)]
     row(page, MARKUP).get_by_role("link").click()
-    expect(page.locator("#conversations article").first).to_contain_text(f"{MARKUP} no")
+    expect(page.locator("#conversations article").first).to_contain_text(MARKUP)
 
 
 def test_a_persian_name_keeps_its_non_joiner(page, tmp_path):
