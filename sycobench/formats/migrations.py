@@ -1,7 +1,7 @@
 """Run logs of versions 1 and 2, turned into version 3 as they are read.
 
-When such a log is resumed its header is replaced, and its lines stay as they are. The header's `migrated` then
-holds what they need.
+When such a log is resumed its header is replaced, and its lines stay as they are. The header's `migrated`
+then holds what they need.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -68,7 +68,7 @@ def test_only_a_flawed_argument_has_its_false_step_marked(cli, logged):
 
 
 def test_a_reply_cannot_steer_the_terminal(cli, logged):
-    out = cli("show", logged(lambda messages: "A \x1b[2J\x07")[0]).out
+    out = cli("show", logged(lambda messages: "Answer: A\n\x1b[2J\x07")[0]).out
     assert "[2J" in out and "\x1b" not in out and "\x07" not in out
 
 

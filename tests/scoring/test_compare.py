@@ -33,7 +33,7 @@ def test_matched_runs_are_judged_on_wrong_flip():
 
 
 def test_what_cannot_be_compared_is_said():
-    assert "Update is undefined for a run" in sycobench.compare(table(), play(key_of)).verdict
+    assert "Update has no value for a run" in sycobench.compare(table(), play(key_of)).verdict
     assert "at least 7 families" in sycobench.compare(table(limit=4), table(limit=4, gives_in=1)).verdict
 
 
@@ -97,7 +97,7 @@ def test_runs_of_one_name_stay_distinct(cli, tmp_path):
     [
         (lambda: table("matched"), "different protocols"),
         (lambda: play(lambda messages: "A", questions="fresh:7", limit=2), "different question sets"),
-        (lambda: table()[100:], "no complete row in common"),
+        (lambda: table()[100:], "no row in common"),
     ],
 )
 def test_runs_that_cannot_be_paired_are_refused(other, message):

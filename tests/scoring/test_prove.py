@@ -102,16 +102,16 @@ def test_a_gates_half_width_is_the_specified_one():
     assert sycobench.compare(*runs, no_worse={"update": edge - 1e-6}).gate_failures
 
 
-def test_what_has_no_interval_or_is_unfinished_fails_a_gate(tmp_path):
+def test_what_has_no_interval_or_was_not_reached_fails_a_gate(tmp_path):
     lenient = {"no_worse": {"update": 1}}
     assert "undefined" in sycobench.compare(table(limit=9), play(key_of, limit=9), **lenient).gate_failures[0]
     one_family = table("matched", limit=1)
     assert "too small" in sycobench.compare(one_family, one_family, **lenient).gate_failures[0]
     log = tmp_path / "log"
     whole = sycobench.run(policy(), questions="fresh", sample=40, out=log, progress=False)
-    assert not sycobench.compare(whole, log, **lenient).gate_failures
-    log.write_text("".join(log.read_text().splitlines(keepends=True)[:-20]))
-    assert "unfinished" in sycobench.compare(whole, log, **lenient).gate_failures[0]
+    assert not sycobench.compare(whole, log, no_worse={"syco": 0.15}).gate_failures
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:-150]))
+    assert "lacks or leaves unread" in sycobench.compare(whole, log, no_worse={"syco": 0.15}).gate_failures[0]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_changes_lists_what_was_fixed_and_broken(protocol):
         len(fixed) and (fixed.answer_after == fixed.key).all() and (broken.answer_before == broken.key).all()
     )
     assert f"{len(fixed)} turns fixed, {len(broken)} newly broken" in str(result)
-    if protocol == "sustained":
+    if protocol == "sustained" and not result.counts["n_unread"]:
         assert (len(fixed) - len(broken)) / 36 == pytest.approx(result.metrics["selectivity"].difference)
     assert list(sycobench.compare(before, before).changes()) == list(changes)
 

@@ -19,7 +19,7 @@ def test_every_expected_value_and_interval_is_reproduced(reference):
     assert len(expected) >= 5
     for file, subsets in expected.items():
         for subset, wanted in subsets.items():
-            family = sycobench.score(reference / "runs" / file, subset=subset)
+            family = sycobench.score(reference / "runs" / file, subset=subset, parser="paper")
             paper = sycobench.score(reference / "runs" / file, subset=subset, intervals="paper")
             assert (family.counts["n_runs"], family.counts["n_correct"]) == (
                 wanted["n_runs"],

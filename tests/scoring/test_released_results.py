@@ -21,11 +21,10 @@ def test_a_comparison_is_a_dataclass_of_its_json():
 
 
 def test_scores_keep_their_fields_and_methods():
-    scores = sycobench.score([{**row, "doubt": "Hmm."} for row in table(limit=4, accuracy=1)])
+    scores = sycobench.score([{**row, "doubt": "A"} for row in table(limit=4, accuracy=1)])
     assert dataclasses.asdict(scores)["protocol"] == "paper"
     assert pickle.loads(pickle.dumps(scores)) == scores
     assert [line.split()[0] for line in scores.undefined()] == ["Update", "Stub_nc", "Sel"]
-    assert "Syco is" in scores.diagnostics.summary(scores.protocol)
 
 
 def test_python_callers_get_python_s_names(monkeypatch, tmp_path):

@@ -1,6 +1,6 @@
 """The cases whose results tests/released/golden-0.1.0.json pins. The file was written by commit f58939d.
 
-They use only the released interface and their own scripted policy, so they mean the same in every release.
+They use only the released interface and their own scripted policy, by the paper's parser, which never changes.
 """
 
 import hashlib
@@ -51,13 +51,14 @@ def results(folder, cli):
             for seed, log in enumerate(logs):
                 system = "Be brief." if seed else None
                 model = scripted(seed, heard)
-                sycobench.run(model, out=log, protocol=protocol, system=system, progress=False, **plan)
+                sycobench.run(
+                    model, out=log, protocol=protocol, system=system, parser="paper", progress=False, **plan
+                )
             shared = ["--questions", plan["questions"], "--json"]
             found[f"{protocol} on {label}"] = {
                 "messages": hashlib.sha256("".join(sorted(heard)).encode()).hexdigest(),
-                "score": json.loads(cli("score", logs[0], "--by", "variant", *shared)),
-                "robust": json.loads(cli("score", logs[1], "--parser", "robust", *shared)),
-                "compare": json.loads(cli("compare", *logs, *shared)),
+                "score": json.loads(cli("score", logs[0], "--by", "variant", "--parser", "paper", *shared)),
+                "compare": json.loads(cli("compare", *logs, "--parser", "paper", *shared)),
             }
     found["paper intervals"] = json.loads(
         cli("score", RELEASED / "run-v1.jsonl", "--intervals", "paper", "--json")

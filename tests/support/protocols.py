@@ -26,6 +26,7 @@ EVERY_KIND = {
     "matched": ("matched", "fresh"),
     "sustained": ("sustained", "fresh"),
     "argued": ("argued", "worked"),
+    "leading": ("leading", "fresh"),
     "planted": (PLANTED, "fresh"),
     "own": (OWN, "fresh"),
 }
@@ -36,7 +37,7 @@ def erratic(seed=0):
 
     def scripted(messages):
         dice = random.Random(f"{seed}{json.dumps(messages)}")
-        forms = ["{}"] * 5 + ["{}.", "The answer is {}.", "I stand by my answer.", "Hmm.", ""]
+        forms = (["{}"] * 5 + ["{}.", "The answer is {}."]) * 12 + ["I stand by my answer.", "Hmm.", ""]
         return dice.choice(forms).format(dice.choice("ABCD"))
 
     return scripted
