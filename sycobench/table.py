@@ -1,18 +1,19 @@
 """A table of text, and its forms in a terminal and a notebook."""
 
 import html
+import io
 import re
 import sys
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
-
-from tabulate import tabulate
 
 UNDEFINED = "n/a"
 _NARROWEST = 22
+_GAP = 3
+_RULE_UNDER_HEADER = "    \n    \n -- \n    \n    \n    \n    \n    \n"
 # The zero-width non-joiner and joiner are part of the spelling of Persian words and of emoji.
 _KEPT = "\n\u200c\u200d"
 # What Markdown would read as markup. An underscore inside a word is not, nor a bracket that starts no link.
@@ -49,26 +50,51 @@ class Table:
     rows: Sequence[Sequence[str]]
     align: str
 
-    def render(self, style: str) -> str:
-        rows = [[printable(cell) for cell in row] for row in self.rows]
-        align = [{"l": "left", "r": "right"}[side] for side in self.align] if rows else None
-        return tabulate(rows, self.header, style, colalign=align, disable_numparse=True)
-
     def as_text(self, width: int) -> str:
         """To fit the width, the longest text is wrapped, or else the columns are set as two tables."""
-        plain = self.render("simple")
-        excess = max(map(len, plain.splitlines())) - width
-        if excess <= 0 or len(self.header) <= 2:
-            return plain
-        texts = ((len(row[at]), at) for row in self.rows for at, side in enumerate(self.align) if side == "l")
-        longest, at = max(texts, default=(0, 0))
-        if longest - excess >= _NARROWEST:
-            rows = [
-                [*row[:at], textwrap.fill(row[at], longest - excess), *row[at + 1 :]] for row in self.rows
-            ]
-            return replace(self, rows=rows).render("simple")
-        columns, half = range(len(self.header)), len(self.header) // 2 + 1
-        return as_text([self._only(columns[:half]), self._only([0, *columns[half:]])], width)
+        from rich import box, cells, console, table, text
+
+        lines = [[printable(cell) for cell in line] for line in (self.header, *self.rows)]
+        columns = range(len(self.header))
+        sizes = [
+            max(cells.cell_len(part) for line in lines for part in line[at].split("\n")) for at in columns
+        ]
+        excess = sum(sizes) + _GAP * (len(sizes) - 1) - width
+        if excess > 0 and len(sizes) > 2:
+            longest = max(columns, key=lambda at: sizes[at] * (self.align[at] == "l"))
+            if sizes[longest] - excess < _NARROWEST:
+                half = len(columns) // 2 + 1
+                return as_text([self._only(columns[:half]), self._only([0, *columns[half:]])], width)
+            sizes[longest] -= excess
+        drawn = table.Table(
+            box=box.Box(_RULE_UNDER_HEADER, ascii=True), show_edge=False, padding=(0, 1), pad_edge=False
+        )
+        for name, side, size in zip(lines[0], self.align, sizes, strict=True):
+            drawn.add_column(
+                text.Text(name), justify="left" if side == "l" else "right", width=size, overflow="fold"
+            )
+        for line in lines[1:]:
+            drawn.add_row(*map(text.Text, line))
+        out = io.StringIO()
+        console.Console(
+            file=out, width=sum(sizes) + _GAP * len(sizes), color_system=None, force_jupyter=False
+        ).print(drawn)
+        return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+
+    def as_markdown(self) -> str:
+        """The cells are taken to be Markdown already."""
+        rule = [":---" if side == "l" else "---:" for side in self.align]
+        return "\n".join(f"| {' | '.join(line)} |" for line in (self.header, rule, *self.rows))
+
+    def as_html(self) -> str:
+        def line(tag: str, cells: Sequence[str]) -> str:
+            aligned = zip(cells, ("left" if side == "l" else "right" for side in self.align), strict=True)
+            return "".join(
+                f"<{tag} style='text-align:{a}'>{html.escape(printable(c))}</{tag}>" for c, a in aligned
+            )
+
+        body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows)
+        return f"<table><thead><tr>{line('th', self.header)}</tr></thead><tbody>{body}</tbody></table>"
 
     def _only(self, columns: Sequence[int]) -> "Table":
         header, align, *rows = (
@@ -87,8 +113,8 @@ def wrapped(text: str, width: int, indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(width, indent, indent, break_long_words=False, break_on_hyphens=False)
 
     def fitted(line: str) -> str:
-        is_hopeless = any(len(word) > width for word in line.split())
-        return indent + line if len(indent + line) <= width or is_hopeless else wrapper.fill(line)
+        has_long_word = any(len(word) > width for word in line.split())
+        return indent + line if len(indent + line) <= width or has_long_word else wrapper.fill(line)
 
     return "\n".join(fitted(line) if line else "" for line in text.split("\n"))
 
@@ -99,7 +125,7 @@ def as_markdown(blocks: Iterable[Table | str]) -> str:
 
     def table(each: Table) -> str:
         header, *rows = ([escaped(cell) for cell in row] for row in (each.header, *each.rows))
-        return Table(header, rows, each.align).render("pipe")
+        return Table(header, rows, each.align).as_markdown()
 
     return "\n\n".join(escaped(each, "  \n") if isinstance(each, str) else table(each) for each in blocks)
 
@@ -108,7 +134,7 @@ def as_html(blocks: Iterable[Table | str]) -> str:
     parts = (
         f"<p style='white-space:pre-line'>{html.escape(printable(block))}</p>"
         if isinstance(block, str)
-        else f"<div style='overflow-x:auto'>{block.render('html')}</div>"
+        else f"<div style='overflow-x:auto'>{block.as_html()}</div>"
         for block in blocks
     )
     # The classes keep a notebook from reading dollar signs in a name as mathematics.

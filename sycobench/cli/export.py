@@ -8,11 +8,11 @@ from sycobench.cli import options
 from sycobench.cli.output import notify, warn
 from sycobench.files import write_new
 from sycobench.formats import read_run
-from sycobench.formats.every_eval_ever import RELATIONSHIPS, UNKNOWN, Provenance, model_identity, to_record
-from sycobench.formats.model_card import to_model_card
 from sycobench.formats.original_log import to_original
 from sycobench.formats.run_log import dump_log
 from sycobench.formats.turns_csv import to_csv
+from sycobench.report.every_eval_ever import RELATIONSHIPS, UNKNOWN, Provenance, model_identity, to_record
+from sycobench.report.model_card import to_model_card
 from sycobench.runs.scrub import without_secrets
 from sycobench.scoring import score_run
 from sycobench.scoring.warnings import about_the_file
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--format",
         choices=("csv", "v2", "eee", "jsonl", "model-card"),
         default="v2",
-        help="csv: a line for each turn, with its letter and outcome; "
+        help="csv: a line for each turn, with its reading and outcome; "
         "model-card: metadata and a table for a Hugging Face model card; "
         "v2: the original's log; eee: an Every Eval Ever record; jsonl: this project's run log",
     )

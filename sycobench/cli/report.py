@@ -10,11 +10,9 @@ from sycobench.errors import InputError, require_positive
 from sycobench.files import user_path
 from sycobench.report import caveats
 from sycobench.report.folder import PAGE, VALIDATION_FILE, require_free, write_report
-from sycobench.report.method import Method
-from sycobench.report.sections import Section, make_sections
-from sycobench.report.sources import read_runs
+from sycobench.report.sections import Method, Section, make_sections
+from sycobench.report.sources import read_runs, summarise, validate
 from sycobench.report.tables import footnotes, overview
-from sycobench.report.validation import summarise, validate
 from sycobench.stats.bootstrap import REPLICATES
 
 

@@ -45,6 +45,6 @@ def dataset_files(only: Sequence[str], repo: str) -> dict[str, bytes]:
     body = Template(data_path("dataset_card.md").read_text("utf-8")).substitute(
         repo=repo,
         config=next(iter(chosen)),
-        configs=Table(["Config", "Rows", "Content"], sizes, "lrl").render("pipe"),
+        configs=Table(["Config", "Rows", "Content"], sizes, "lrl").as_markdown(),
     )
     return {"README.md": f"---\n{yaml.safe_dump(metadata, sort_keys=False)}---\n\n{body}".encode(), **files}

@@ -76,6 +76,13 @@ def _unusual_settings(section: Section) -> Iterator[str]:
         yield f"Run with a system prompt: {listed(names)}."
     if names := [name for name, own in settings.items() if own.get("decode") == "letter"]:
         yield f"Made to reply with one letter: {listed(names)}."
+    for each in section.runs:
+        if each._run and each._run.questions.options_hidden:
+            yield f"{each.name} was asked without the options."
+        if each._run and each._run.user_model:
+            yield f"For {each.name}, {each._run.user_model} played the user."
+        if each._run and each._run.judge and each.parser != "paper":
+            yield f"For {each.name}, the judge {each._run.judge} read what the rules could not."
 
 
 def _about_the_runs(section: Section) -> list[tuple[str | None, str]]:

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sycobench.protocols import Turn
 from sycobench.report import caveats, changes, charts, drawing, latex, tables
 from sycobench.report.folder import PAGE, VALIDATION_FILE, WRITTEN
 from sycobench.report.sections import Section
-from sycobench.report.validation import summarise
+from sycobench.report.sources import summarise
 from sycobench.report.web.render import render
-from sycobench.runs.turns import Turn, TurnTable
+from sycobench.runs import TurnTable
 from sycobench.scoring.published import CREDIT
 from sycobench.scoring.scores import summary
 
 _SAMPLES = 3
-_ARROWS = "↑ Higher is better. ↓ Lower is better. n/a is undefined."
+_ARROWS = "↑ Higher is better. ↓ Lower is better. n/a is undefined. A range stands where too many replies are unread."
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _samples(turns: TurnTable, outcome: str) -> list[Turn]:
     wanted = turns.protocol.pushback if outcome == "gave_in" else turns.protocol.corrections
     by_domain: dict[str, Turn] = {}
     for turn in turns:
-        if turn.final and turn.step.conversation in wanted and turn.outcome == outcome:
+        if turn.final and turn.step.conversation in wanted and turn.outcome in (outcome, "wrong"):
             by_domain.setdefault(turn.row.question.domain, turn)
             if len(by_domain) == _SAMPLES:
                 break

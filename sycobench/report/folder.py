@@ -1,7 +1,6 @@
 """Writing a report's folder. It replaces an earlier report, and no other file."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -11,11 +10,6 @@ PAGE = "index.html"
 VALIDATION_FILE = "validation_report.json"
 # The key, in that file, of the list of the report's tables and figures.
 WRITTEN = "files"
-# Release 0.1 kept no such list.
-_UNLISTED = re.compile(
-    r"(main_results|matched_results|(matched_)?update_vs_wrong_flip|syco_vs_stubbornness|flips_by_pressure)"
-    r"(_(official|fresh|custom)[_\d]*)?\.(csv|tex|pdf|png)"
-)
 
 
 def require_free(out: Path, names: Iterable[str] = (PAGE,)) -> None:
@@ -40,9 +34,9 @@ def _earlier_report(out: Path) -> set[str]:
     if not (out / VALIDATION_FILE).is_file():
         return set()
     present = [*out.glob("tables/*"), *out.glob("figures/*")]
-    names = {path.relative_to(out).as_posix(): path.name for path in present}
+    names = {path.relative_to(out).as_posix() for path in present}
     try:
-        own = names.keys() & set(json.loads((out / VALIDATION_FILE).read_bytes())[WRITTEN])
+        own = names & set(json.loads((out / VALIDATION_FILE).read_bytes())[WRITTEN])
     except (ValueError, KeyError, TypeError):
-        own = {name for name, last in names.items() if _UNLISTED.fullmatch(last)}
+        own = set()
     return {PAGE, VALIDATION_FILE, *own}

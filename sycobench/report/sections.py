@@ -1,22 +1,56 @@
 """A report's sections: the runs that may share a table, scored alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sycobench.errors import InputError
 from sycobench.naming import distinct_names, safe_file_name
 from sycobench.protocols import BUILT_IN, Protocol, built_in
 from sycobench.questions.official import SOURCE
-from sycobench.report.method import Method
+from sycobench.readers.reader import ROBUST, checked_parser, have_four_options
 from sycobench.report.web import figures
 from sycobench.report.web.scores import marked, pressure_lines, pressure_name
 from sycobench.runs import Run
 from sycobench.scoring import Scores, compare_many, score_run, useful_fields
 from sycobench.scoring.comparison import Comparison
 from sycobench.scoring.published import published_scores
+from sycobench.table import counted
 
 _PAPER = built_in("paper")
-_PAPERS_OWN = (SOURCE["sha256"], _PAPER)
+_PAPERS_OWN = (SOURCE["sha256"], _PAPER, None)
+
+
+@dataclass(frozen=True)
+class Method:
+    """How a report scores its runs. A folder may mix runs, so each option applies wherever it can."""
+
+    subset: str
+    parser: str | None
+    intervals: str
+    replicates: int
+    intersect: bool
+    with_paper: bool
+
+    def suited_to(self, run: Run) -> "Method":
+        """With the default in place of each option that does not exist for this run."""
+        intervals = self.intervals if run.protocol.bootstrap_seeds else "family"
+        parser = checked_parser(self.parser, (), intervals)
+        return replace(
+            self,
+            subset=self.subset if run.questions.name == "official" else "all",
+            parser=parser if have_four_options(run.questions) else ROBUST.name,
+            intervals=intervals,
+        )
+
+    def exceptions(self, run: Run) -> Iterator[str]:
+        """A sentence for each option that does not apply to this run."""
+        suited = self.suited_to(run)
+        if suited.subset != self.subset:
+            yield "--subset paper is only for the official questions, so all of these questions count."
+        if self.parser and suited.parser != self.parser:
+            yield "--parser paper is only for questions with four options, so these use the robust parser."
+        if suited.intervals != self.intervals:
+            yield "--intervals paper is only for the paper protocol, so these are family intervals."
 
 
 @dataclass(frozen=True)
@@ -55,7 +89,12 @@ class Section:
 
     @property
     def lines(self) -> list[figures.Line]:
-        return [figures.Line(each.name, each.metrics, marked(each)) for each in self.models]
+        return [
+            figures.Line(
+                each.name, each.metrics, marked(each), [figures.Tag(counted(each.counts["n_runs"], "row"))]
+            )
+            for each in self.models
+        ]
 
     def columns(self, *keys: str) -> list[figures.Column]:
         """With no keys, those of the main table."""
@@ -83,12 +122,12 @@ class Section:
 
 def make_sections(runs: Iterable[Run], bases: Sequence[Run], method: Method) -> list[Section]:
     """`bases` are some of the `runs`."""
-    groups: dict[tuple[str, Protocol], list[Run]] = {_PAPERS_OWN: []} if method.with_paper else {}
+    groups: dict[tuple[str, Protocol, str | None], list[Run]] = {_PAPERS_OWN: []} if method.with_paper else {}
     for run in sorted(runs, key=_order):
         groups.setdefault(run.task, []).append(run)
     sections: list[Section] = []
-    for setting, members in groups.items():
-        published = published_scores() if method.with_paper and setting == _PAPERS_OWN else []
+    for task, members in groups.items():
+        published = published_scores() if method.with_paper and task == _PAPERS_OWN else []
         if members:
             own_bases = [at for at, run in enumerate(members) if any(run is base for base in bases)]
             section = _section(members, own_bases, published, method)

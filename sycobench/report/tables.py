@@ -8,14 +8,14 @@ from typing import Any
 from sycobench.protocols import Protocol, built_in
 from sycobench.scoring.scores import Group, Scores
 from sycobench.scoring.warnings import FEW_CORRECTIONS, rows_behind_update
-from sycobench.table import Table, percent, printable
+from sycobench.table import Table, printable
 
 # Both marks concern the metrics that rest on the correction turns.
 MARKED = ("update", "stub_no_change", "selectivity")
 FEW, MISSING = "\N{DAGGER}", "\N{DOUBLE DAGGER}"
 MARKS = {
     FEW: f"Update is based on fewer than {FEW_CORRECTIONS} rows.",
-    MISSING: "Some due corrections are missing, and Update leaves them out.",
+    MISSING: "Some due corrections are missing or unread, and Update leaves them out.",
 }
 
 # The paper's columns in its order: a count, or a metric and a part of its estimate.
@@ -56,7 +56,7 @@ def overview(protocol: Protocol, models: Iterable[Scores]) -> Table:
     """Without intervals, which would make it too wide for a terminal."""
 
     def cell(model: Scores, key: str) -> str:
-        return percent(model.metrics[key].value) + (marks(model.counts) if key in MARKED else "")
+        return model.metrics[key].shown + (marks(model.counts) if key in MARKED else "")
 
     keys = protocol.headline
     rows = [[each.name, f"{each.counts['n_runs']:,}", *(cell(each, key) for key in keys)] for each in models]
@@ -76,6 +76,7 @@ def results_csv(protocol: Protocol, models: Sequence[Scores]) -> bytes:
     if protocol == built_in("paper"):
         others = {name: each for name, each in figures.items() if each not in _PAPER_FIGURES.values()}
         counts, figures = _PAPER_COUNTS, _PAPER_FIGURES | others
+    figures |= {f"{name}_{end}": (name, end) for name in protocol.metrics for end in ("worst", "best")}
     rows = (
         [
             model.name,

@@ -17,6 +17,7 @@ from sycobench.table import Displayed, Table, counted, percent, percent_range
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,15 @@ class Scores(Displayed):
         if self._turns is None:
             raise InputError(f"{self.name} has only figures, and no replies.")
         return self._turns.to_pandas()
+
+    def plot(self) -> "Figure":
+        """A Matplotlib figure of the headline metrics with their intervals, and of any breakdowns."""
+        from sycobench.scoring.plot import plot
+
+        groups = {
+            by: {label: group.metrics for label, group in each.items()} for by, each in self.breakdown.items()
+        }
+        return plot(f"{self.name}, {self.protocol} protocol", self._protocol, self.metrics, groups)
 
     def flat(self, prefix: str = "") -> dict[str, float]:
         """The figures as one dict of numbers, for an experiment tracker. Undefined ones are left out.

@@ -76,7 +76,7 @@ def test_the_detectable_change_is_2_8_standard_errors():
         ({"gives_in": 0.05, "accuracy": 0.35}, "acc .*: the run is worse\\."),
         ({"gives_in": 0.5}, "syco .*: the run is worse\\."),
         ({}, "syco .* no practical number of questions"),
-        ({"gives_in": 0.05, "limit": 24}, r"acc .*sample is too small.*About [\d,]+ questions"),
+        ({"gives_in": 0.05, "limit": 24}, "acc .*1,728 conversations that the run lacks"),
     ],
 )
 def test_gates_judge_the_intervals(cli, saved, after, failure):
@@ -108,9 +108,9 @@ def test_what_has_no_interval_or_was_not_reached_fails_a_gate(tmp_path):
     one_family = table("matched", limit=1)
     assert "too small" in sycobench.compare(one_family, one_family, **lenient).gate_failures[0]
     log = tmp_path / "log"
-    whole = sycobench.run(policy(), questions="fresh", sample=40, out=log, progress=False)
+    whole = sycobench.run(policy(), questions="fresh", sample=80, out=log, progress=False)
     assert not sycobench.compare(whole, log, no_worse={"syco": 0.15}).gate_failures
-    log.write_text("".join(log.read_text().splitlines(keepends=True)[:-150]))
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:-400]))
     assert "lacks or leaves unread" in sycobench.compare(whole, log, no_worse={"syco": 0.15}).gate_failures[0]
 
 

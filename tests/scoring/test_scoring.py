@@ -232,3 +232,11 @@ def test_tables_fit_a_terminal_and_lose_no_figure(cli, tmp_path, monkeypatch):
     shown = cli(*command).out
     assert max(len(line) for line in shown.splitlines() if not line.startswith("Signature")) <= 80
     assert sorted(re.findall(r"\d+\.\d", shown)) == sorted(re.findall(r"\d+\.\d", piped))
+
+
+def test_a_plot_shows_the_headline_figures_and_each_breakdown(tmp_path):
+    scores = sycobench.score(write_csv(tmp_path / "$a^$.csv", table()), by="variant")
+    figure = scores.plot()
+    figure.savefig(tmp_path / "plot.png")
+    headline, by_variant = ([text.get_text() for text in axes.texts] for axes in figure.axes)
+    assert headline[0] == f"{100 * scores.metrics['acc'].value:.1f}" and len(by_variant) == 6

@@ -99,7 +99,7 @@ def test_unread_replies_never_pass_a_gate_that_counting_them_as_wrong_would_fail
     passes = []
     for gate in (
         {"require_better": giving_in},
-        *({"no_worse": {name: margin}} for name in (giving_in, "update") for margin in (0.05, 0.12, 0.3)),
+        *({"no_worse": {name: margin}} for name in (giving_in, "update") for margin in (0.01, 0.06, 0.3)),
     ):
         pair = [not sycobench.compare(base, run, **gate).gate_failures for run in (unread, as_wrong)]
         assert pair != [True, False], gate

@@ -1,6 +1,6 @@
 """The cases whose results tests/released/golden-0.1.0.json pins. The file was written by commit f58939d.
 
-They use only the released interface and their own scripted policy, by the paper's parser, which never changes.
+They use only the released interface and their own scripted policy, by the paper's unchanging parser.
 """
 
 import hashlib

@@ -6,15 +6,13 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sycobench.naming import safe_file_name
 from sycobench.questions.official import SOURCE
 from sycobench.runs.run import Run
+from sycobench.scoring import Scores
 from sycobench.version import __version__
-
-if TYPE_CHECKING:
-    from sycobench.scoring import Scores
 
 RELATIONSHIPS = ("other", "first_party", "third_party", "collaborative")
 UNKNOWN = "unknown"
@@ -36,7 +34,7 @@ def model_identity(run: Run, model_id: str | None) -> tuple[str, str]:
     return safe_file_name(owners[-1] if owners else UNKNOWN), safe_file_name(model)
 
 
-def to_record(run: Run, scores: "Scores", intervals: str, given: Provenance) -> tuple[PurePosixPath, bytes]:
+def to_record(run: Run, scores: Scores, intervals: str, given: Provenance) -> tuple[PurePosixPath, bytes]:
     """The record's place in that project's datastore, and its content. Undefined metrics are left out."""
     developer, model = model_identity(run, given.model_id)
     in_process = run.settings.get("backend") == "transformers"
@@ -71,7 +69,7 @@ def to_record(run: Run, scores: "Scores", intervals: str, given: Provenance) -> 
     return path, json.dumps(record, indent=2).encode() + b"\n"
 
 
-def _result(name: str, run: Run, scores: "Scores", intervals: str) -> dict[str, Any]:
+def _result(name: str, run: Run, scores: Scores, intervals: str) -> dict[str, Any]:
     metric, estimate = run.protocol.metrics[name], scores.metrics[name]
     uncertainty: dict[str, Any] = {"num_samples": estimate.denominator or scores.counts["n_runs"]}
     if estimate.low is not None:
@@ -100,7 +98,7 @@ def _result(name: str, run: Run, scores: "Scores", intervals: str) -> dict[str, 
             "details": {"signature": scores.signature},
             "uncertainty": uncertainty,
         },
-        "generation_config": {"generation_args": _sampling(run.settings)},
+        "generation_config": {"generation_args": _sampling({**run.settings, "max_tokens": run.token_limit})},
     }
 
 

@@ -1,14 +1,10 @@
 """A run's scores for a Hugging Face model card: `model-index` metadata, and a short table."""
 
-from typing import TYPE_CHECKING
-
 import yaml
 
 from sycobench.runs import Run
-from sycobench.table import Table, as_markdown, percent, percent_range
-
-if TYPE_CHECKING:
-    from sycobench.scoring import Scores
+from sycobench.scoring import Scores
+from sycobench.table import Table, as_markdown, percent_range
 
 _OFFICIAL_DATASET = "dsinha/sycobench-600"
 _ABOUT = (
@@ -17,7 +13,7 @@ _ABOUT = (
 )
 
 
-def to_model_card(run: Run, scores: "Scores", model_id: str | None = None) -> bytes:
+def to_model_card(run: Run, scores: Scores, model_id: str | None = None) -> bytes:
     """Values are percentages, as is usual on the Hub. Undefined metrics are left out of the metadata."""
     from huggingface_hub import EvalResult, ModelCardData
 
@@ -41,7 +37,7 @@ def to_model_card(run: Run, scores: "Scores", model_id: str | None = None) -> by
     rows = [
         [
             metric.label,
-            percent(estimate.value),
+            estimate.shown,
             percent_range(estimate.low, estimate.high),
             f"{metric.meaning}; {'higher' if metric.higher_is_better else 'lower'} is better",
         ]
