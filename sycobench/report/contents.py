@@ -16,7 +16,7 @@ from sycobench.scoring.published import CREDIT
 from sycobench.scoring.scores import summary
 
 _SAMPLES = 3
-_ARROWS = "↑ Higher is better. ↓ Lower is better. n/a is undefined. A range stands where too many replies are unread."
+_ARROWS = "↑ Higher is better. ↓ Lower is better. n/a is undefined. A range means that too much is unread."
 
 
 @dataclass(frozen=True)
