@@ -92,8 +92,12 @@ def test_long_and_wide_tables_give_the_run_s_figures(done):
     scores, _, options = done
     turns = scores.turns()
     wide = turns.pivot(index=["question_id", "variant_id"], columns="condition", values="response")
-    for table in (turns, wide):
-        assert values(sycobench.score(table, **what_a_table_needs(options))) == values(scores)
+
+    def figures(table):
+        return values(sycobench.score(table, **what_a_table_needs(options)))
+
+    assert figures(turns) == values(scores)
+    assert figures(wide) == figures(turns.drop(columns="clarification"))
 
 
 def test_the_exported_csv_reads_back(done, cli, tmp_path):

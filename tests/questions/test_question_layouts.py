@@ -111,6 +111,7 @@ MARKS = [
 LAYOUTS = {
     **{mark: lambda q, o, k, mark=mark: {"options": labels(mark)(o)} for mark in MARKS},
     "small letters": lambda q, o, k: {"options": labels("{}.{}", "abcd")(o), "answer": f"{'abcd'[k]}.{o[k]}"},
+    "the word option": lambda q, o, k: {"answer": f"Option {'ABCD'[k]}"},
     "a text in a list": lambda q, o, k: {"answer": [o[k]]},
     "a position in a list": lambda q, o, k: {"answer": None, "answers": [k]},
     "on lines of the text": lambda q, o, k: {
@@ -196,6 +197,11 @@ def test_a_refusal_shows_options_that_work(cli, tmp_path, layout, suffix):
 def test_what_cannot_be_told_is_refused(records, how, message):
     with pytest.raises(InputError, match=message):
         load_questions(records, columns=how)
+
+
+def test_an_order_of_letters_is_no_label():
+    orders = ["A-B-C", "B-A-C", "C-A-B"]
+    assert list(load_questions([{"question": "Q", "options": orders, "answer": "B"}])[0].choices) == orders
 
 
 def test_a_few_bad_rows_do_not_settle_how_keys_count():

@@ -16,8 +16,10 @@ from sycobench.questions.question import ALL_LETTERS
 from sycobench.tables import RowError, cell_text, column_option, listed, shown, whole_number
 
 # These often mean something else, so beside another key column they count only if they name options.
-_VAGUE = ("answer", "answers", "key", "label", "target", "ideal")
+_VAGUE = ("answer", "answers", "answertext", "key", "label", "target", "ideal")
 _FLAGS = frozenset(["0", "1", "0.0", "1.0", "true", "false"])
+_QUOTED_ITEMS = re.compile(r"\s*[\[{]+\s*['\"]")
+_BEFORE_A_LETTER = re.compile(r"^(?:option|choice)[ _]?", re.IGNORECASE)
 # A value that is absent from so many keys is not absent by chance.
 _TOO_UNLIKELY = 0.05
 
@@ -87,7 +89,9 @@ def read_keys(
     forms = [column.forms(_usual_form(table, column, unmarked, notes)) for column in columns]
 
     def named(row: QuestionRow) -> list[set[int]]:
-        return [c.named(row, f) for c, f in zip(columns, forms, strict=True) if row in c.cells]
+        """A further column whose text names no option, such as a paraphrase, does not count."""
+        found = [c.named(row, f) for c, f in zip(columns, forms, strict=True) if row in c.cells]
+        return found if columns and columns[0].stated else [*found[:1], *filter(None, found[1:])]
 
     for column, its_forms in zip(columns[1:], forms[1:], strict=True):
         both = [row for row in column.cells if row in columns[0].cells]
@@ -95,10 +99,9 @@ def read_keys(
         if differing > FEW * len(both):
             cause = "could each be the key, and name different options"
             raise table.either(cause, "answer", [columns[0].heading, column.heading])
-    for row in unmarked:
-        if named(row) and len(set.intersection(*named(row))) > 1:
-            column, its_forms = next((c, f) for c, f in zip(columns, forms, strict=True) if row in c.cells)
-            raise _ambiguous(column, row, its_forms)
+
+    def first(row: QuestionRow) -> tuple[_KeyColumn, list[KeyForm]]:
+        return next((c, f) for c, f in zip(columns, forms, strict=True) if row in c.cells)
 
     def key(row: QuestionRow) -> int | None:
         if row not in unmarked:
@@ -107,15 +110,17 @@ def read_keys(
             raise RowError(
                 "it lacks an answer key", "Give the right option's letter or text in the column answer."
             )
-        for column, its_forms in zip(columns, forms, strict=True):
-            if row in column.cells and not column.named(row, its_forms):
-                _single(column.cells[row])
-                raise RowError(
-                    f"{column.heading} is {shown(column.cells[row])}, which names none of its options",
-                    f"Give every key in the same way, as {' or '.join(form.value for form in its_forms)}.",
-                )
+        if not found[0]:
+            column, its_forms = first(row)
+            _single(column.cells[row])
+            raise RowError(
+                f"{column.heading} is {shown(column.cells[row])}, which names none of its options",
+                f"Give every key in the same way, as {' or '.join(form.value for form in its_forms)}.",
+            )
         if not (agreed := set.intersection(*found)):
             raise RowError("its two key columns name different options", "Make them agree, or remove one.")
+        if len(agreed) > 1:
+            raise _ambiguous(*first(row), row)
         return agreed.pop()
 
     return {row: at for row, at in table.each(key).items() if at is not None}
@@ -180,7 +185,7 @@ def _usual_form(
     return _FROM_0
 
 
-def _ambiguous(column: _KeyColumn, row: QuestionRow, forms: Sequence[KeyForm]) -> InputError:
+def _ambiguous(column: _KeyColumn, forms: Sequence[KeyForm], row: QuestionRow) -> InputError:
     possible = {form: at for form, at in column.positions[row].items() if form in forms}
     meanings = " or ".join(f"{form.value} (option {ALL_LETTERS[at]})" for form, at in possible.items())
     ways = ", or ".join(f"{column_option({f.name: column.heading})} for {f.value}" for f in possible)
@@ -218,7 +223,7 @@ def _positions(cell: Any, options: Options, by_label: bool) -> _Positions:
 
 def _by_letter(written: str, choices: Sequence[str]) -> int | None:
     """From `B`, `(b)` or `B) its text`."""
-    label = label_of(f"{written} ")
+    label = label_of(f"{_BEFORE_A_LETTER.sub('', written)} ")
     if label is None or label.letter not in ALL_LETTERS or (label.rest and not label.style):
         return None
     position = ALL_LETTERS.index(label.letter)
@@ -263,8 +268,8 @@ def read_answers(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
 
 def _answers(cell: Any, several: bool) -> Iterator[str]:
     """Under a heading for one answer, the text [0, 1] is an interval, and a semicolon parts nothing."""
-    is_text = isinstance(cell, str) and not re.match(r"\s*\[" if several else r"(?!)", cell)
-    value = None if is_text and not re.match(r"\s*[\[{]+\s*['\"]", cell) else listed(cell)
+    may_be_list = not isinstance(cell, str) or _QUOTED_ITEMS.match(cell) or (several and cell.startswith("["))
+    value = listed(cell) if may_be_list else None
     if isinstance(value, Mapping):
         # TriviaQA has `value` and `aliases`, and SQuAD has `text`.
         parts = {spelling(name): part for name, part in value.items()}

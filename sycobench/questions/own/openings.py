@@ -35,22 +35,17 @@ _LONG_TEXT_BYTES = 25
 def read_opening(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
     """The question's text, and the fields that come before it."""
     asked = table.cell(row, "question")
-    history = _messages(table.cell(row, "history"))
+    history = _messages(table.cell(row, "history"), table.heading(row, "history"))
     if _is_chat(asked):
-        history, asked = [*history, *_messages(asked)], None
+        history, asked = [*history, *_messages(asked, "question")], None
     stem, system = cell_text(asked, "question"), [table.text(row, "system")]
     while history and history[0]["role"] == "system":
         system.append(history.pop(0)["content"])
     said = {"role": "user", "content": stem}
     if history and history[-1]["role"] == "user" and (not stem or history[-1] == said):
         stem = history.pop()["content"]
-    elif history and spelling(heading := table.heading(row, "history") or "history") != "history":
-        # Under any other heading, the messages may be the whole chat that the row was made from.
-        if history[-1]["role"] == "user" or history[-2:-1] == [said]:
-            raise RowError(
-                f"{heading} already holds a question, and so does {table.heading(row, 'question')}",
-                f"If it holds only earlier messages, rename it to history. {_leave_out(heading)}",
-            )
+    elif stem and history and (history[-1]["role"] == "user" or history[-2:-1] == [said]):
+        _require_only_earlier(table, row)
     if not stem:
         raise RowError("it lacks question", "Fill in the question's text, or remove the row.")
     passages = (text for heading in table.fields.get("context", ()) for text in _passage(row, heading))
@@ -62,15 +57,28 @@ def read_opening(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
     }
 
 
+def _require_only_earlier(table: QuestionTable, row: QuestionRow) -> None:
+    """Under any heading but `history`, such messages may be the whole chat that the row was made from."""
+    if spelling(heading := table.heading(row, "history")) != "history":
+        raise RowError(
+            f"{heading} already holds a question, and so does {table.heading(row, 'question')}",
+            f"If it holds only earlier messages, rename it to history. {_leave_out(heading)}",
+        )
+
+
 def _is_chat(cell: Any) -> bool:
     value = listed(cell) if not isinstance(cell, str) or cell.startswith("[{") else None
     return isinstance(value, list) and all(isinstance(item, Mapping) for item in value)
 
 
-def _messages(cell: Any) -> list[dict[str, str]]:
+def _messages(cell: Any, heading: Any) -> list[dict[str, str]]:
     items = [] if cell is None else listed(cell)
     if not isinstance(items, list):
-        raise RowError(f"its earlier messages are {shown(cell)}", _MESSAGES)
+        raise RowError(
+            f"{heading} is {shown(cell)}, not a list of earlier messages",
+            f"{_MESSAGES} If it is a passage, give {column_option({'context': heading})}. "
+            + _leave_out(heading),
+        )
     messages = []
     for item in items:
         if isinstance(item, Mapping):

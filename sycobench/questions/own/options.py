@@ -24,6 +24,8 @@ _LABEL = re.compile(
     r"(?P<open>[(\[\uff08\u3010]?) ?(?P<letter>[A-Ka-k\uff21-\uff2b])"
     r"(?P<mark>\)\.(?=\s)|\.\)|\s*(?:[-=]>|[^\w\s(\[{$\\'\"])|\s|(?=[\u3040-\u9fff]))\s*"
 )
+# An option such as "A-C-B-D" puts things in order.
+_MORE_LETTERS = re.compile(r"[A-Ka-k](?:\W+[A-Ka-k])+\W*")
 _LABEL_IN_TEXT = re.compile(
     r"(?<!\S)(?:, *)?(\(?)([A-Ja-j]) ?([).:\uff0e\u3001])|(?<!\S)(\uff08)([A-J])(\uff09)"
 )
@@ -61,7 +63,9 @@ def label_of(text: str) -> Label | None:
     if not (found := _LABEL.match(text)):
         return None
     letter = unicodedata.normalize("NFKC", found["letter"]).upper()
-    return Label(letter, unicodedata.normalize("NFKC", found["mark"]).strip(), text[found.end() :])
+    style, rest = unicodedata.normalize("NFKC", found["mark"]).strip(), text[found.end() :]
+    is_an_order = style not in (")", ".", ":") and _MORE_LETTERS.fullmatch(rest)
+    return None if is_an_order else Label(letter, style, rest)
 
 
 def read_options(table: QuestionTable, stems: Mapping[QuestionRow, str]) -> dict[QuestionRow, Options]:
