@@ -34,6 +34,9 @@ class UnreadableCell(NamedTuple):
     cause: str
     remedy: str
 
+    def __repr__(self) -> str:
+        return f"unreadable ({self.cause})"
+
 
 def is_empty(cell: Any) -> bool:
     """Whether a cell is null, NaN or only white space."""

@@ -74,6 +74,9 @@ def _rows(sheet: Any, whole: bool, formulas: Callable[[str], set[str]]) -> Itera
                 f"cell {cell.coordinate} is a formula with no stored value",
                 "Open the workbook in a spreadsheet program and save it, or type the value.",
             )
+        # Among replies, an error's text is reported like any other error message.
+        if cell.data_type == "e" and whole:
+            return UnreadableCell(f"cell {cell.coordinate} shows the error {cell.value}", _AS_TEXT)
         return _shown(cell)
 
     with _reporting_damage():
@@ -89,8 +92,6 @@ def _rows(sheet: Any, whole: bool, formulas: Callable[[str], set[str]]) -> Itera
 
 def _shown(cell: Any) -> Any:
     value = cell.value
-    if cell.data_type == "e":
-        return UnreadableCell(f"cell {cell.coordinate} shows the error {value}", _AS_TEXT)
     if isinstance(value, CellRichText):
         return "".join(map(_run_text, value))
     if cell.data_type != "n" or value is None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -243,7 +244,7 @@ def _by_text(written: str, choices: Sequence[str]) -> int | None:
 
 def _loosely(written: str) -> str | int:
     number = whole_number(written)
-    return " ".join(written.casefold().split()) if number is None else number
+    return " ".join(unicodedata.normalize("NFC", written).casefold().split()) if number is None else number
 
 
 def read_answers(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
