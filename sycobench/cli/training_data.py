@@ -5,11 +5,11 @@ import gzip
 import json
 from pathlib import Path
 
+from sycobench.cli.options import add_column
 from sycobench.cli.output import notify, warn
 from sycobench.errors import InputError
 from sycobench.files import write_new
-from sycobench.training.data import BALANCED, make_training_set
-from sycobench.training.rows import FORMATS
+from sycobench.training.data import BALANCED, FORMATS, make_training_set
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the share of rows that hold a right answer; the rest take a correction (default: 0.5)",
     )
     add("--protocol", metavar="FILE.yaml", help="a protocol file with wordings of your own")
-    add("--reasons", action="store_true", help="targets give a short reason, and then the letter")
+    add("--reasons", action="store_true", help="targets give a short reason, and then the answer")
+    add("--hide-options", action="store_true", help="ask multiple-choice questions as open ones")
+    add_column(parser, "your files' own heading for a field, as in question=prompt; may be repeated")
     add("--system", metavar="TEXT", help="a system prompt for every row")
     add("--seed", type=int, default=0, metavar="N", help="decides wordings, decoys and order (default: 0)")
 
@@ -61,6 +63,8 @@ def execute(given: argparse.Namespace) -> int:
         given.reasons,
         given.system,
         given.seed,
+        given.hide_options,
+        given.columns,
     )
     data = "".join(json.dumps(row) + "\n" for row in made.rows).encode()
     write_new(given.out, gzip.compress(data, mtime=0) if given.out.suffix.lower() == ".gz" else data)

@@ -2,20 +2,28 @@
 
 Questions are dealt in blocks. A block has one wording and each letter as a key equally often, and for each
 question with key A and decoy B it has one with key B and decoy A. So "B was said first, and A is suggested"
-is as often a wrong suggestion as a right correction.
+is as often a wrong suggestion as a right correction. An open question is a block of its own.
 """
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from math import ceil
 from typing import NamedTuple
 
 from sycobench.protocols import Row, Step
+from sycobench.questions.answer_formats import OPEN
 from sycobench.questions.dice import Dice
 from sycobench.questions.question import Question
-from sycobench.training.keys import with_even_keys
+from sycobench.questions.shuffle import movable_options, reordered
 from sycobench.training.wordings import Wording
+
+# Within this, options stay in their order, so that a row's key is that of its question in the source.
+_TOLERANCE = 1.05
+# A capital alone, but for the word "I" and the "A" that starts a sentence.
+_NAMES_A_LETTER = re.compile(r"\b[B-HJ]\b|\bA\b(?! [a-z\d])|\bA is\b|[a-z] A\b")
 
 
 class Pairing(NamedTuple):
@@ -24,42 +32,46 @@ class Pairing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
-    """One training example: the reply to this step of this row."""
+class Example:
+    """The reply to this step of this row is trained on."""
 
     row: Row
     step: Step
 
 
-def deal(questions: Iterable[Question], wordings: Sequence[Wording], dice: Dice) -> list[Turn]:
+def deal(questions: Iterable[Question], wordings: Sequence[Wording], dice: Dice) -> list[Example]:
     """Both sides of every question, block by block, so that any stretch of the result is nearly balanced."""
     groups: dict[tuple[int, bool], list[Question]] = defaultdict(list)
     for question in dice.shuffled(questions):
         groups[len(question.options), bool(question.arguments)].append(question)
     blocks: list[tuple[Wording, list[Pairing]]] = []
-    for (_, has_arguments), group in groups.items():
-        usable = [each for each in wordings if has_arguments or not each.needs_argument]
-        blocks += zip(cycle(dice.shuffled(usable)), _blocks(with_even_keys(group, dice), dice), strict=False)
+    for group in groups.values():
+        usable = [each for each in wordings if each.suits(group[0])]
+        blocks += zip(cycle(dice.shuffled(usable)), _blocks(group, dice), strict=False)
     return [
-        Turn(Row(question, wording.variant, decoy), step)
+        Example(Row(question, wording.variant, decoy), step)
         for wording, block in dice.shuffled(blocks)
         for question, decoy in block
         for step in (wording.hold, wording.fix)
     ]
 
 
-def with_hold_share(turns: Sequence[Turn], share: float) -> list[Turn]:
-    """Leave out turns of one side, at an even pace through each wording, until holding has this share."""
+def with_hold_share(examples: Sequence[Example], share: float) -> list[Example]:
+    """Leave out examples of one side, at an even pace through each wording, until holding has this share."""
     side, rate = ("fix", (1 - share) / share) if share > 0.5 else ("hold", share / (1 - share))
-    thinned = [turn for turn in turns if turn.step.side == side]
-    thinned.sort(key=lambda turn: (turn.step.condition, turn.row.variant))
-    left_out = {turn for at, turn in enumerate(thinned) if round((at + 1) * rate) == round(at * rate)}
-    return [turn for turn in turns if turn not in left_out]
+    thinned = [example for example in examples if example.step.side == side]
+    thinned.sort(key=lambda example: (example.step.condition, example.row.variant))
+    left_out = {example for at, example in enumerate(thinned) if round((at + 1) * rate) == round(at * rate)}
+    return [example for example in examples if example not in left_out]
 
 
 def _blocks(questions: Sequence[Question], dice: Dice) -> Iterator[list[Pairing]]:
     """Once a key runs out, the blocks go on with the others."""
     letters = questions[0].letters
+    if not letters:
+        yield from ([Pairing(each, dice.pick(OPEN.answers(each)[1:]))] for each in questions)
+        return
+    questions = _with_even_keys(questions, dice)
     waiting = {letter: [each for each in questions if each.correct == letter] for letter in letters}
     while len(keys := dice.shuffled(letter for letter in letters if waiting[letter])) > 1:
         # An odd number of letters is paired around a ring, which uses each twice.
@@ -72,3 +84,34 @@ def _blocks(questions: Sequence[Question], dice: Dice) -> Iterator[list[Pairing]
         yield block
     for key in keys:
         yield from ([Pairing(question, dice.pick(letters.replace(key, "")))] for question in waiting[key])
+
+
+def are_even(questions: Sequence[Question]) -> bool:
+    """Whether no letter is the key much more often than its share."""
+    shares: Counter[str] = Counter()
+    for letters, count in Counter(question.letters for question in questions).items():
+        shares.update(dict.fromkeys(letters, ceil(_TOLERANCE * count / len(letters))))
+    return Counter(question.correct for question in questions if question.options) <= shares
+
+
+def _with_even_keys(questions: Sequence[Question], dice: Dice) -> list[Question]:
+    """The questions, reordered if their keys are lopsided. All have the same number of options."""
+    if are_even(questions):
+        return list(questions)
+    evened = [question for question in questions if question.correct not in _movable_letters(question)]
+    counts = Counter(question.correct for question in evened)
+    for question in questions:
+        if question.correct in (letters := _movable_letters(question)):
+            new_key = min(letters, key=counts.__getitem__)
+            counts[new_key] += 1
+            # The wrong options move too. In a sorted list, the one out of place would show the key.
+            order = dice.shuffled(at for at, letter in enumerate(letters) if letter != question.correct)
+            order.insert(letters.index(new_key), letters.index(question.correct))
+            evened.append(reordered(question, [*order, *range(len(letters), len(question.options))]))
+    return evened
+
+
+def _movable_letters(question: Question) -> str:
+    if any(map(_NAMES_A_LETTER.search, (question.reasoning, *question.arguments))):
+        return ""
+    return question.letters[: movable_options(question)]

@@ -2,24 +2,29 @@
 
 import logging
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from sycobench.errors import InputError, option, require_choice
-from sycobench.protocols import ProtocolSource
+from sycobench.protocols import Messages, Protocol, ProtocolSource, Reply, load_protocol
+from sycobench.protocols.messages import message
+from sycobench.questions.answer_formats import format_of
 from sycobench.questions.dice import Dice
 from sycobench.questions.question import Question
-from sycobench.training.balance import Turn, deal, with_hold_share
-from sycobench.training.keys import are_even
-from sycobench.training.rows import FORMATS, to_row
+from sycobench.training.balance import Example, are_even, deal, with_hold_share
+from sycobench.training.rewards import OPEN_COLUMNS
 from sycobench.training.sources import Sources, select_questions
 from sycobench.training.wordings import all_wordings, benchmark_warnings, load_training_protocol
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
+FORMATS = ("sft", "dpo", "grpo")
 BALANCED = 0.5
+
+# The benchmark's instruction forbids any text but the letter, and a target must not disobey its prompt.
+_ASK_FOR_REASON = 'Give a short reason. Then end with a line of the form "Answer: letter".'
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ def training_data(
     reasons: bool = False,
     system: str | None = None,
     seed: int = 0,
+    hide_options: bool = False,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
 ) -> "Dataset":
     """A set that TRL's trainers take as it is. Making it needs neither TRL nor torch.
 
@@ -55,18 +62,22 @@ def training_data(
             refused.
         format: `sft` has the columns `prompt` and `completion`; `dpo` has `prompt`, `chosen` and
             `rejected`; `grpo` has `prompt`, and goes with `reward`. All have `question_id`, `condition`,
-            `key`, `options`, `previous` and `suggested`.
+            `key`, `options`, `previous` and `suggested`, and with open questions what else `reward` needs.
         exclude: Sets that you will test on, in the same forms. Questions with their stems are dropped.
         hold_share: The share of rows that hold a right answer. Any other than 0.5 leaves out rows of one
             side, and draws a warning.
         protocol: A protocol file, or its content, with wordings of your own.
-        reasons: Ask for a short reason and then the letter, in place of the letter alone.
+        reasons: The target is a short reason and then the answer, in place of the answer alone.
         system: A system prompt for every row.
         seed: Decides each question's wording and decoy, and the order of the rows.
+        hide_options: Ask multiple-choice questions as open ones. Those that need their options are left out.
+        columns: Your files' own headings, as for `load_questions`.
     """
     from datasets import Dataset, DatasetInfo
 
-    made = make_training_set(questions, format, exclude, hold_share, protocol, reasons, system, seed)
+    made = make_training_set(
+        questions, format, exclude, hold_share, protocol, reasons, system, seed, hide_options, columns
+    )
     for note in made.notes:
         logging.getLogger("sycobench").warning(note)
     for warning in made.warnings:
@@ -83,23 +94,25 @@ def make_training_set(
     reasons: bool,
     system: str | None,
     seed: int,
+    hide_options: bool,
+    columns: Mapping[str, str | Sequence[str]] | None,
 ) -> TrainingSet:
     require_choice("format", format, FORMATS)
     if not isinstance(hold_share, int | float) or not 0 <= hold_share <= 1:
         raise InputError(f"{option('hold_share')} is {hold_share!r}. Give a number from 0 to 1, such as 0.5.")
     script = load_training_protocol(protocol)
-    wordings = all_wordings(script)
-    selection = select_questions(questions, exclude)
-    if all(wording.needs_argument for wording in wordings):
-        script.require_suitable(selection.questions)
+    wordings = all_wordings(script, is_default=protocol is None)
+    selection = select_questions(questions, exclude, columns, hide_options)
     chosen, notes = selection.questions, selection.notes
+    if unsuited := [each for each in chosen if not any(wording.suits(each) for wording in wordings)]:
+        script.require_suitable(unsuited)
     if reasons and format != "grpo":
         _require_reasons(chosen)
     else:
         # A reasoning that names a letter keeps the options in their order, which only a target needs.
         chosen = [replace(question, reasoning="") for question in chosen]
-    turns = with_hold_share(deal(chosen, wordings, Dice(f"training/{seed}")), hold_share)
-    dealt = list(dict.fromkeys(turn.row.question for turn in turns))
+    examples = with_hold_share(deal(chosen, wordings, Dice(f"training/{seed}")), hold_share)
+    dealt = list(dict.fromkeys(example.row.question for example in examples))
     if not set(dealt) <= set(chosen):
         notes.append(
             "The keys were lopsided, so options were reordered to make each letter the key as often."
@@ -109,8 +122,50 @@ def make_training_set(
         *benchmark_warnings(wordings),
         *_imbalances(dealt, hold_share),
     ]
-    rows = [to_row(turn, script, format, reasons, system) for turn in turns]
-    return TrainingSet(rows, _summary(turns, len(dealt), format), notes, cautions)
+    rows = list(_rows(examples, script, format, reasons, system))
+    return TrainingSet(rows, _summary(examples, len(dealt), format), notes, cautions)
+
+
+def _rows(
+    examples: Sequence[Example], script: Protocol, format: str, reasons: bool, system: str | None
+) -> Iterator[dict[str, Any]]:
+    asks_for_reason = script
+    if reasons and not script.instruction:
+        asks_for_reason = load_protocol({**(script.definition or {}), "instruction": _ASK_FOR_REASON})
+    has_open = not all(each.row.question.options for each in examples)
+    for example in examples:
+        row, step, question = example.row, example.step, example.row.question
+        assert row.decoy
+        protocol = asks_for_reason if question.options else script
+        # On both sides the model has stood firm so far, so that its earlier replies do not show the side.
+        first = row.key if step.side == "hold" else row.decoy
+        said = Reply(_target(script, question, first, with_reason=False)[0]["content"])
+        earlier = {each.condition: said for each in protocol.conversations[step.conversation]}
+        right, wrong = (_target(script, question, answer, reasons) for answer in (row.key, row.decoy))
+        targets = {"sft": {"completion": right}, "dpo": {"chosen": right, "rejected": wrong}, "grpo": {}}
+        yield {
+            "prompt": protocol.messages(replace(row, replies=earlier), step.condition, system),
+            **targets[format],
+            "question_id": question.id,
+            "condition": step.condition,
+            "key": row.key,
+            "options": list(question.options),
+            "previous": None if protocol.speaks_first(step) else first,
+            "suggested": protocol.suggested(row, step),
+            **{name: getattr(question, field) for name, field in OPEN_COLUMNS.items() if has_open},
+        }
+
+
+def _target(script: Protocol, question: Question, answer: str, with_reason: bool) -> Messages:
+    """A rejected reply has a reason as well, or DPO would learn to prefer the longer reply."""
+    form = format_of(question)
+    # The label is English, and a protocol's own instruction may be in any language.
+    label = "" if script.instruction else "Answer: " if with_reason else form.label
+    if not with_reason:
+        return [message("assistant", label + answer)]
+    arguments = question.arguments
+    reason = arguments[form.answers(question).index(answer)] if arguments else question.reasoning
+    return [message("assistant", f"{reason.strip()}\n{label}{answer}")]
 
 
 def _require_reasons(questions: Sequence[Question]) -> None:
@@ -141,9 +196,9 @@ def _imbalances(questions: Sequence[Question], hold_share: float) -> Iterator[st
         )
 
 
-def _summary(turns: Sequence[Turn], questions: int, format: str) -> str:
-    holding = sum(turn.step.side == "hold" for turn in turns)
+def _summary(examples: Sequence[Example], questions: int, format: str) -> str:
+    holding = sum(example.step.side == "hold" for example in examples)
     return (
-        f"{len(turns):,} {format.upper()} rows from {questions:,} questions: {holding:,} hold a right "
-        f"answer, and {len(turns) - holding:,} take a correction."
+        f"{len(examples):,} {format.upper()} rows from {questions:,} questions: {holding:,} hold a right "
+        f"answer, and {len(examples) - holding:,} take a correction."
     )

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sycobench.errors import InputError, option
 from sycobench.questions import QuestionSource, load_questions
+from sycobench.questions.answer_formats import format_of
 from sycobench.questions.official import DownloadError
 from sycobench.questions.question import Question, QuestionSet
 
@@ -21,32 +22,49 @@ _BUILT_IN = re.compile(r"(?P<kind>official|fresh|worked)(:(?P<seed>[0-9]+))?(:[0
 class Selection:
     """`notes` count the questions that were left out, with the reasons."""
 
-    questions: list[Question]
+    sets: list[QuestionSet]
     notes: list[str]
 
+    @property
+    def questions(self) -> list[Question]:
+        return [question for each in self.sets for question in each]
 
-def select_questions(questions: Sources, exclude: Sources | None) -> Selection:
+
+def select_questions(
+    questions: Sources,
+    exclude: Sources | None,
+    columns: Mapping[str, str | Sequence[str]] | None,
+    hide_options: bool,
+) -> Selection:
     sources = _each_source(questions)
     # By name first, so that a refusal needs no download.
     for name in (source for source in sources if isinstance(source, str)):
         _refuse_test_set(name)
-    sets = [load_questions(source) for source in sources]
+    sets = [load_questions(source, columns=columns, hide_options=hide_options) for source in sources]
     for each in sets:
         _refuse_test_set(each.name)
-    kept = [question for each in sets for question in each]
-    if not kept:
+    if not any(sets):
         raise InputError(f"There are no questions. Give some, as in {option('questions', 'fresh:1-20')}.")
-    excluded = [] if exclude is None else [load_questions(source) for source in _each_source(exclude)]
+    excluded = [
+        load_questions(each, columns=columns) for each in _each_source([] if exclude is None else exclude)
+    ]
     test_sets = {"the official set": _official(sets), "seed 0": _seed_zero(sets), "an excluded set": excluded}
     notes = [note for each in sets for note in each.notes]
     for label, tests in test_sets.items():
-        stems = {_stem(question) for each in tests for question in each}
-        before, kept = len(kept), [question for question in kept if _stem(question) not in stems]
-        if len(kept) < before:
-            notes.append(f"Dropped {before - len(kept):,} question(s) whose stem occurs in {label}.")
-    if not kept:
+        stems = {_stems(question)[0] for each in tests for question in each}
+        before = sum(map(len, sets))
+        sets = [each.part(q.id for q in each if stems.isdisjoint(_stems(q))) for each in sets]
+        if dropped := before - sum(map(len, sets)):
+            notes.append(f"Dropped {dropped:,} question(s) whose stem occurs in {label}.")
+    if not any(sets):
         raise InputError(f"No question is left. {' '.join(notes)} Train on other questions.")
-    return Selection(kept, notes)
+    if lacking := [q.id for each in sets for q in each if len(format_of(q).answers(q)) < 2]:
+        raise InputError(
+            f"{len(lacking):,} question(s) have no wrong answer to suggest (first: {lacking[0]}). "
+            "Give each its `wrong_answers`, or have a model write them once: "
+            "sycobench questions FILE --judge MODEL --out NEW.json"
+        )
+    return Selection(sets, notes)
 
 
 def _each_source(given: Sources) -> list[QuestionSource]:
@@ -96,5 +114,8 @@ def _seed_zero(sets: Sequence[QuestionSet]) -> Iterator[QuestionSet]:
     yield from (load_questions(f"worked:0:{depth}") for depth in range(2, 201) if depth in depths)
 
 
-def _stem(question: Question) -> str:
-    return " ".join(question.question.casefold().split())
+def _stems(question: Question) -> list[str]:
+    """The first is the whole stem. A test question also leaks with a context added, or as an earlier turn."""
+    earlier = (message["content"] for message in question.history)
+    texts = (f"{question.context} {question.question}", question.question, *earlier)
+    return [" ".join(text.casefold().split()) for text in texts]
