@@ -1,14 +1,12 @@
 """Wrong answers for a numeric key that has none.
 
-A script that sees only the key and a near miss must not be able to tell which is which. So the numbers of
-one form stand on a ladder, such as 35, 45, 55, 65 or 120, 140, 160, 180, and the key is equally likely to be
-any of four rungs in a row.
+A script that sees only the key and a near miss must not be able to tell which is which. So all numbers are
+parted into small groups whose members look alike and are about equally common as keys, such as 12, 18, 24
+and 36. A key's near misses are others of its group, and any member would have drawn the key in its turn.
 """
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, islice
 from math import gcd
 
 from sycobench.questions.dice import Dice
@@ -16,6 +14,10 @@ from sycobench.questions.numerals import Numeral, numeric_key, parse_numeral
 from sycobench.questions.question import Question
 
 COUNT = 3
+# The common ones, and the others. Zero is too rare a key to be offered.
+_DIGITS = ((2, 3, 4, 5, 6), (1, 7, 8, 9))
+_DIGITS_BEFORE_ZEROS = ((1, 2, 3, 5, 6), (4, 7, 8, 9))
+_SIMPLE_FRACTIONS = ("1/2", "1/3", "2/3", "1/4", "3/4", "1/6", "5/6")
 
 
 def wrong_answers(question: Question) -> tuple[str, ...]:
@@ -34,73 +36,57 @@ def wrong_answers(question: Question) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _near_misses(key: Numeral, accepted: tuple[str, ...], seed: str) -> tuple[str, ...]:
-    dice = Dice(f"near misses/{seed}/{accepted[0]}")
     taken = {numeral.value for numeral in map(parse_numeral, accepted) if numeral}
-
-    def rungs(way: int) -> list[str]:
-        texts = (key.before + digits + key.after for digits in _ladder(key.digits, way))
-        return list(
-            islice(
-                (text for text in texts if (miss := parse_numeral(text)) and miss.value not in taken), COUNT
-            )
-        )
-
-    below = rungs(-1)[: dice.between(0, COUNT)]
-    return tuple(dice.shuffled([*below, *rungs(1)][:COUNT]))
+    texts = (key.before + digits + key.after for digits in _alike(key.digits))
+    misses = [text for text in texts if (miss := parse_numeral(text)) and miss.value not in taken]
+    return tuple(Dice(f"near misses/{seed}/{key.digits}").shuffled(misses)[:COUNT])
 
 
-def _ladder(digits: str, way: int) -> Iterator[str]:
-    """The numbers of the same form, from the nearest on, upwards (1) or downwards (-1)."""
-    if fraction := re.fullmatch(r"(\d+ )?(\d+) ?/ ?(\d+)", digits):
-        whole, top, bottom = fraction[1], int(fraction[2]), int(fraction[3])
-        if whole:
-            return (f"{each} {top}/{bottom}" for each in _steps(int(whole), way, 1))
-        return _fractions(top, bottom, way)
-    digits, mark, exponent = digits.lower().partition("e")
-    number = int(re.sub(r"\D", "", digits))
-    return (_in_layout(digits, each) + mark + exponent for each in _whole_numbers(number, way))
+def _alike(digits: str) -> list[str]:
+    """The group of a number, written as that is. Of `2 1/2`, `1500/7` and `3e8`, only the start changes."""
+    if fraction := re.fullmatch(r"(\d{1,3})/(\d{1,3})", digits):
+        return _fractions(int(fraction[1]), int(fraction[2]))
+    start = re.split(r"[eE]| ?/| \d+ ?/", digits)[0]
+    group = _whole_numbers(int(re.sub(r"\D", "", start)))
+    return [_in_layout(start, number) + digits[len(start) :] for number in group]
 
 
-def _whole_numbers(number: int, way: int) -> Iterator[int]:
-    """Those with as many closing zeros, and before these a digit that is likewise 5, even or odd."""
-    zeros = len(str(number)) - len(str(number).rstrip("0")) if number else 0
-    head = number // 10**zeros
-
-    def kind(each: int) -> object:
-        return "one digit" if each < 10 else (each % 5 == 0, each % 2)
-
+def _whole_numbers(number: int) -> list[int]:
+    """As long, with as many closing zeros, and before these alike in being a multiple of 2, 3 and 5."""
+    head = int(str(number).rstrip("0") or 0)
+    zeros = number // head if head else 1
     if head < 10:
-        return (each * 10**zeros for each in _steps(head, way, 1) if each < 10 or way > 0)
-    return (each * 10**zeros for each in _steps(head, way, 10) if kind(each) == kind(head))
+        common, others = _DIGITS if zeros == 1 else _DIGITS_BEFORE_ZEROS
+        return [digit * zeros for digit in (common if head in common else others)]
+    # Counted from 10, these spans never cross a power of ten, and each holds at least four of a kind.
+    span, divisors = (45, (2, 5)) if head % 5 == 0 else (30, (2, 3, 5))
+    start = head - (head - 10) % span
+    kind = [
+        each
+        for each in range(start, start + span)
+        if all((each % divisor == 0) == (head % divisor == 0) for divisor in divisors)
+    ]
+    return [each * zeros for each in _group(kind, head)]
 
 
-def _fractions(top: int, bottom: int, way: int) -> Iterator[str]:
-    """In lowest terms, and on the same side of 1."""
-    if top > bottom:
-        return (f"{each}/{bottom}" for each in _steps(top, way, bottom + 1) if gcd(each, bottom) == 1)
-    return (
-        f"{each}/{under}"
-        for under in _steps(bottom - way, way, 2)
-        for each in islice(_steps(top if under == bottom else 0 if way > 0 else under, way, 1), under)
-        if each < under and gcd(each, under) == 1
-    )
+def _fractions(top: int, bottom: int) -> list[str]:
+    """With the same denominator, on the same side of 1, and in lowest terms if the key is."""
+    side = range(1, bottom) if top < bottom else range(bottom, 2000)
+    tops = [each for each in side if gcd(each, bottom) == 1 or gcd(top, bottom) > 1]
+    if len(tops) <= COUNT or top not in tops:
+        return list(_SIMPLE_FRACTIONS)
+    return [f"{each}/{bottom}" for each in _group(tops, top)]
 
 
-def _steps(start: int, way: int, least: int) -> Iterator[int]:
-    return count(start + 1) if way > 0 else iter(range(start - 1, least - 1, -1))
+def _group(numbers: list[int], member: int) -> list[int]:
+    """The numbers are parted into fours, and the last group takes what is left over."""
+    size = COUNT + 1
+    last = (len(numbers) // size - 1) * size
+    start = min(numbers.index(member) // size * size, last)
+    return numbers[start:] if start == last else numbers[start : start + size]
 
 
 def _in_layout(layout: str, number: int) -> str:
-    """The number's digits, with the marks that `layout` has at the same places from the right."""
-    places = re.fullmatch(r"(?:0?|.*)[.,](\d+)", layout)
-    digits = list(
-        str(number).zfill(len(places[1]) + (layout[0] != ".") if places else len(layout) * (layout[0] == "0"))
-    )
-    marks = [
-        (len(re.sub(r"\D", "", layout[at:])), mark) for at, mark in enumerate(layout) if not mark.isdigit()
-    ]
-    size = len(digits)
-    for place, mark in reversed(marks):
-        if place < size or layout[0] == ".":
-            digits.insert(size - place, mark)
-    return "".join(digits)
+    """The layout with the number's digits in place of its own."""
+    digits = iter(str(number).zfill(sum(map(str.isdigit, layout))))
+    return re.sub(r"\d", lambda _: next(digits), layout)
