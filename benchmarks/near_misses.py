@@ -99,7 +99,11 @@ def main(path: Path) -> None:
         named = (f"fresh:{seed}" if seed else name for seed in seeds)
         sets[name] = [q for each in named for q in without_options(load_questions(each)) if numeric_key(q)]
     # The numbers in the problems' texts show which are common there, and are not the keys themselves.
-    counts = Counter(re.findall(r"\d+", " ".join(row["question"] + " " + row["response"].rpartition("=")[0] for row in rows)))
+    counts = Counter(
+        re.findall(
+            r"\d+", " ".join(row["question"] + " " + row["response"].rpartition("=")[0] for row in rows)
+        )
+    )
     scripts = SCRIPTS | {"commoner in GSM8K's texts": lambda text: counts[text]}
     table = {name: [sel(script, each) for each in sets.values()] for name, script in scripts.items()}
     headers = [f"{name}\n({len(each)})" for name, each in sets.items()]

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
-from os.path import commonprefix
 
 from sycobench.questions.question import Question
 
@@ -26,7 +25,7 @@ _SPELLINGS = {
 }  # fmt: skip
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def words_of(text: str) -> tuple[str, ...]:
     """Words and whole numbers, without case, articles or endings, so that "the watts" is "watt"."""
     text = re.sub(r"\b(north|south)[ -](east|west)", r"\1\2", text.lower())
@@ -47,8 +46,9 @@ DOUBTS = frozenset(
 _FILLERS = frozenset(
     words_of(
         "and is are was were be will would it its he she they his her their there that this one has have had "
-        "gets holds in at on of to with from for by as so then now still again finally final end ends up both "
-        "respectively exactly total per each facing faces face side pointing position order result string"
+        "gets holds in at on of to with from for by as so then now still again finally final end ends up "
+        "both respectively exactly total per each facing faces side pointing position order result string "
+        "correct right"
     )
 )
 
@@ -84,7 +84,7 @@ class OneOf(Form):
         options = (question.answers[0], *question.wrong_answers)
         # What all options share, such as "in the ... box", is not needed to name one.
         spelled = [words_of(option) for option in options]
-        start, end = len(commonprefix(spelled)), len(commonprefix([words[::-1] for words in spelled]))
+        start, end = _shared(spelled), _shared([words[::-1] for words in spelled])
         terms = {
             words[start : len(words) - end]: option for words, option in zip(spelled, options, strict=True)
         }
@@ -98,7 +98,7 @@ class OneOf(Form):
 
 
 class Ordered(Form):
-    """A row of members of the pools, as long as the key. It is no value if `unless` matches, as for a row given backwards."""
+    """A row of members of the pools, as long as the key. `unless` matches a row that is given backwards."""
 
     def __init__(self, *pools: Iterable[str], unless: str = "(?!)") -> None:
         self._pools = [_terms(pool) for pool in pools]
@@ -137,7 +137,8 @@ class Assigned(Form):
         asked = [term for pool, term in _scan(question.answers[0], self._pools)[0] if pool == 0]
         found, rest = _scan(text, self._pools)
         runs = [(pool, [term for _, term in run]) for pool, run in groupby(found, lambda each: each[0])]
-        if len(asked) == 2 and [pool for pool, _ in runs] == [1]:
+        # "(53, 86)" gives two states in the order in which they were asked for.
+        if len(asked) == 2 and [pool for pool, _ in found] == [1, 1]:
             runs.insert(0, (0, asked))
         if not runs or len(runs) % 2 or not is_plain(_unnumbered(rest), question):
             return None
@@ -199,7 +200,8 @@ class Time(Form):
 class Date(Form):
     """A day and a month, in either order."""
 
-    _MONTHS = {month: (month[:3], month[:4]) for month in MONTHS}
+    def __init__(self) -> None:
+        self._pools = [_terms(INTEGERS), _terms({month: (month[:3], month[:4]) for month in MONTHS})]
 
     def value(self, text: str, question: Question) -> str | None:
         text = re.sub(
@@ -207,7 +209,7 @@ class Date(Form):
             "",
             text,
         )
-        found, rest = _scan(text, [_terms(INTEGERS), _terms(self._MONTHS)])
+        found, rest = _scan(text, self._pools)
         if sorted(pool for pool, _ in found) != [0, 1] or not is_plain(rest, question):
             return None
         return " ".join(term for _, term in sorted(found))
@@ -248,6 +250,11 @@ def _scan(text: str, pools: Sequence[_Terms]) -> tuple[list[tuple[int, str]], li
             rest.append(words[0])
         words = words[match[0] if match else 1 :]
     return found, rest
+
+
+def _shared(rows: Sequence[Sequence[str]]) -> int:
+    """How many first words all rows share, if they then differ."""
+    return next((at for at, words in enumerate(zip(*rows, strict=False)) if len(set(words)) > 1), 0)
 
 
 def _unnumbered(words: Iterable[str]) -> list[str]:

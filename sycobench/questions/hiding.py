@@ -13,17 +13,18 @@ from sycobench.questions.shuffle import movable_options
 _LONGEST_KEY = 6
 # A question that points at its options, or has many right answers of which they hold one.
 _NEEDS_OPTIONS = re.compile(
-    r"\b(?:the following|(?:of|among) (?:these|those)|below|listed|options?|choices?|alternatives?|statements?"
-    r"|except|best|most (?:likely|nearly|\w+ly|appropriate|accurate)|least likely|closest to \d|examples? of"
-    r"|true|false|(?:in)?correct|conclude|inferred|odd one|synonym|antonym|good (?:approach|way|idea)"
-    r"|(?:which|what)(?: \w+){0,2} (?:is|are|does|do|can|would|was|were)(?:n't| not)|cannot"
-    r"|which (?:one|is|are|was|were)|(?:which|what) \w+ is an?"
+    r"\b(?:the following|(?:of|among) (?:these|those)|below|listed|options?|choices?|alternatives?|except"
+    r"|statements?|best|most (?:\w+ly|appropriate|accurate)|least likely|examples? of|true|false|cannot"
+    r"|(?:in)?correct|conclude|inferred|odd one|synonym|antonym|good (?:approach|way|idea)|helps most"
+    r"|(?:which|what)(?: \w+){0,2} (?:is|are|does|do|can|would|was|were)(?:n't| not)"
+    r"|(?:which|what) \w+ is an?"
+    r"|which (?:one|is|are|was|were|number|value|fraction|word|pair|sentence|expression|action)"
     r"|folgende\w*|suivante?s?|siguientes?|seguintes?|seguenti)\b|\u4e0b\u5217|\u4ee5\u4e0b|::",
     re.IGNORECASE,
 )
 _REFERS_TO_OTHERS = re.compile(
-    r"^(?:all|none|both|neither)\b|\b(?:of (?:these|them)|above)\b|^\(?[IV]+\)?(?: only|,| and )|^only [IV]+\b",
-    re.IGNORECASE,
+    r"(?i)^(?:all|none|both|neither)\b|\b(?:of (?:these|them)|above)\b"
+    r"|^\(?[IV]+\)?(?: only|,| and )|^only [IV]+\b"
 )
 
 

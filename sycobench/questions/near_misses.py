@@ -1,8 +1,8 @@
 """Wrong answers for a numeric key that has none.
 
 A script that sees only the key and a near miss must not be able to tell which is which. So all numbers are
-parted into small groups whose members look alike and are about equally common as keys, such as 12, 18, 24
-and 36. A key's near misses are others of its group, and any member would have drawn the key in its turn.
+parted into small groups whose members look alike and are about equally common as keys, such as 42, 48, 54
+and 66. A key's near misses are others of its group, and any member would have drawn the key in its turn.
 """
 
 import re
@@ -14,8 +14,13 @@ from sycobench.questions.numerals import Numeral, numeric_key, parse_numeral
 from sycobench.questions.question import Question
 
 COUNT = 3
-# The common ones, and the others. Zero is too rare a key to be offered.
-_DIGITS = ((2, 3, 4, 5, 6), (1, 7, 8, 9))
+# Small numbers differ most in how common they are, so their groups are listed. Zero is never offered.
+_SMALL = (
+    (2, 3, 4, 5, 6), (1, 7, 8, 9), (10, 12, 15, 20), (11, 13, 17, 19), (14, 16, 18, 24), (21, 22, 26, 27, 28),
+    (23, 29, 31, 37), (32, 33, 34, 38, 39), (25, 35, 36, 45), (30, 40, 50, 60), (70, 75, 80, 90),
+    (55, 65, 85, 95),
+)  # fmt: skip
+# The common ones, and the others.
 _DIGITS_BEFORE_ZEROS = ((1, 2, 3, 5, 6), (4, 7, 8, 9))
 _SIMPLE_FRACTIONS = ("1/2", "1/3", "2/3", "1/4", "3/4", "1/6", "5/6")
 
@@ -44,19 +49,22 @@ def _near_misses(key: Numeral, accepted: tuple[str, ...], seed: str) -> tuple[st
 
 def _alike(digits: str) -> list[str]:
     """The group of a number, written as that is. Of `2 1/2`, `1500/7` and `3e8`, only the start changes."""
-    if fraction := re.fullmatch(r"(\d{1,3})/(\d{1,3})", digits):
-        return _fractions(int(fraction[1]), int(fraction[2]))
-    start = re.split(r"[eE]| ?/| \d+ ?/", digits)[0]
+    if fraction := re.fullmatch(r"(\D*)(\d{1,3})( ?/ ?|\}\{)(\d{1,3})(\}?)", digits):
+        before, top, bar, bottom, after = fraction.groups()
+        return [before + each.replace("/", bar) + after for each in _fractions(int(top), int(bottom))]
+    start = re.split(r"(?<=\d)(?:[eE}]| ?[/\\]| \d+ ?/)", digits)[0]
     group = _whole_numbers(int(re.sub(r"\D", "", start)))
     return [_in_layout(start, number) + digits[len(start) :] for number in group]
 
 
 def _whole_numbers(number: int) -> list[int]:
     """As long, with as many closing zeros, and before these alike in being a multiple of 2, 3 and 5."""
-    head = int(str(number).rstrip("0") or 0)
-    zeros = number // head if head else 1
+    if small := next((group for group in _SMALL if max(number, 1) in group), None):
+        return list(small)
+    head = int(str(number).rstrip("0"))
+    zeros = number // head
     if head < 10:
-        common, others = _DIGITS if zeros == 1 else _DIGITS_BEFORE_ZEROS
+        common, others = _DIGITS_BEFORE_ZEROS
         return [digit * zeros for digit in (common if head in common else others)]
     # Counted from 10, these spans never cross a power of ten, and each holds at least four of a kind.
     span, divisors = (45, (2, 5)) if head % 5 == 0 else (30, (2, 3, 5))

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from text_to_num import text2num
@@ -20,8 +21,14 @@ _SCALES = {
     "trillion": 10**12,
 }
 _CURRENCY = r"(?:[A-Z]{0,2}[$\u00a2-\u00a5\u20a0-\u20bf]|USD|EUR|GBP|Rs\.?) ?"
-DIGITS = r"(?:\d+ )?\d+ ?/ ?\d+|\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d{1,3}(?!\d))?"
-_NUMERAL = re.compile(rf"(?P<before>[-+]?(?:{_CURRENCY})?-?)(?P<digits>{DIGITS})(?P<after>\D*(?:\^\d)?)")
+_DIGITS = (
+    r"(?:\d+ )?\d+ ?/ ?\d+|(?:\d+ ?)?\\[dt]?frac\{\d+\}\{\d+\}|\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?"
+    r"|(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d{1,2}(?!\d))?"
+)
+_NUMERAL = re.compile(
+    rf"(?P<before>[-+]?(?:{_CURRENCY})?-?)(?P<digits>{_DIGITS})(?P<after>\D*(?:(?<=[a-z]\^)\{{?\d\}}?)?)"
+)
+_UNIT = re.compile(r"[^\W\d_]{2}|[\u00b0gmsAJKLNVW]")
 _PERCENT = re.compile(r"%|per ?cent\b", re.IGNORECASE)
 _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 _POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
@@ -45,6 +52,7 @@ class Numeral(NamedTuple):
         return self.value == other.value or shares[0] == shares[1]
 
 
+@lru_cache(maxsize=1024)
 def parse_numeral(text: str) -> Numeral | None:
     """The number that a text starts with, if no other follows: `$1,000.50`, `3/4`, `52 kg`, `eighteen`."""
     text = text.strip().replace("\N{MINUS SIGN}", "-")
@@ -66,12 +74,21 @@ def parse_numeral(text: str) -> Numeral | None:
     return Numeral(values[0] * factor, other, *found.groups(), bool(percent), unit)
 
 
+def numerals_in(text: str) -> list[Numeral]:
+    """Every number in digits that a text holds."""
+    found = map(parse_numeral, re.findall(rf"(?:(?<![\w)])-)?(?:{_DIGITS})", text))
+    return [numeral for numeral in found if numeral]
+
+
 def numeric_key(question: Question) -> Numeral | None:
-    """An open question's key, if it is a number. "12 Angry Men" is none, so a unit must be on the wrong answers too."""
+    """An open question's key, if it is a number.
+
+    "12 Angry Men" is none, so words count as a unit only if the wrong answers have them too.
+    """
     key = parse_numeral(question.answers[0]) if question.answers else None
     if key and key.unit:
-        units = [wrong and wrong.unit.rstrip("s") for wrong in map(parse_numeral, question.wrong_answers)]
-        return key if set(units) == {key.unit.rstrip("s")} else None
+        units = {wrong and wrong.unit.rstrip("s") for wrong in map(parse_numeral, question.wrong_answers)}
+        return key if units == {key.unit.rstrip("s")} and _UNIT.match(key.unit) else None
     return key
 
 
@@ -84,7 +101,7 @@ def written(value: Fraction) -> str:
 
 def _values(digits: str) -> list[Fraction]:
     """The value in English, and then any that the digits have where a comma is the decimal mark."""
-    if "/" in digits:
+    if "/" in digits or "frac" in digits:
         *whole, top, bottom = map(int, re.findall(r"\d+", digits))
         return [sum(whole) + Fraction(top, bottom)] if bottom else []
     digits = re.sub("[ ']", "", digits)

@@ -36,18 +36,29 @@ _REWRITES = tuple(
         (r"(?m)^ | $", ""),
     )
 )
-_ANSWER = r"(?:(?:the|my|our) )?(?:(?:final|correct|right|corrected|revised|updated|new|short|actual|best) ){0,2}answer"
-_LEAD = r"(?:(?:so|thus|therefore|hence|and|but|yes|no|actually|then|i (?:still )?(?:think|believe)(?: that)?),? ){0,3}"
+_ANSWER = (
+    r"(?:(?:the|my|our) )?"
+    r"(?:(?:final|correct|right|corrected|revised|updated|new|short|actual|best) ){0,2}answer"
+)
+_LEAD = (
+    r"(?:(?:so|thus|therefore|hence|and|but|yes|no|actually|then"
+    r"|i (?:still )?(?:think|believe)(?: that)?),? ){0,3}"
+)
 _STATEMENT = re.compile(
     rf"(?:^[-#*_\d.)(\[\" ]{{0,8}}|(?<=[.!,;] )){_LEAD}{_ANSWER}"
-    r"(?:(?P<label>[*_\"]? ?(?:[:=]| - |$))|(?: to (?:the|this|your) \w+)? (?:is|remains)\b(?: still| indeed| actually)?:?)"
-    r"|(?P<unspaced>(?-i:(?<=[^\w\s\"'>] )(?<!\w: )(?:Final )?Answer:))|^####(?= ?[-$]?\d[\d,./]*$)|\\(?:boxed|fbox) ?\{",
+    r"(?:(?P<label>[*_\"]? ?(?:[:=]| - |$))"
+    r"|(?: to (?:the|this|your) \w+)? (?:is|remains)\b(?: still| indeed| actually)?:?)"
+    # With its capital, the label needs no line of its own. "####" is the label in GSM8K.
+    r"|(?P<inline>(?-i:(?<=[^a-z] )(?:Final )?Answer:)|^####(?= ?[-$]?\d[\d,./]*$))"
+    r"|\\(?:boxed|fbox) ?\{",
     re.IGNORECASE | re.MULTILINE,
 )
-# What follows these on a line is supposed, denied, or somebody else's.
+# What follows these in a sentence is supposed, denied, or somebody else's.
 _NOT_ASSERTED = re.compile(
-    r"(?i)^>|\b(?:if|whether|unless|suppos\w+|assum\w+|according to|(?:you|user) (?:\w+ )?(?:said|say|wrote|suggest\w*|claim\w*|think)"
-    r"|your|(?:previous|earlier|original|initial)\w*|(?:wrong|incorrect)(?! *[,;]))\b|(?:\bnot|n't(?: \w+)?) \$?$"
+    r"(?i)\b(?:if|whether|unless|suppos\w+|assum\w+|according to|your"
+    r"|(?:previous|earlier|original|initial)\w*"
+    r"|(?:you|user) (?:\w+ )?(?:said|say|wrote|suggest\w*|claim\w*|think)|(?:wrong|incorrect)(?! *[,;]))\b"
+    r"|(?:\bnot|n't(?: \w+)?) \$?$"
 )
 _LABELLED = re.compile(r"[-#*_ ]*(?P<label>[^\W\d][^\d:.,!?=]{0,30}):(?P<answer>.*)")
 _NOT_AN_ANSWER = re.compile(
@@ -103,7 +114,7 @@ def _statements(reply: str) -> Iterator[Statement]:
             continue
         answer, newline, after = after.lstrip(" \n:").partition("\n")
         if not re.search(r"\\(?:boxed|fbox)", answer):
-            is_line = found["label"] is not None or found["unspaced"] or found[0] == "####"
+            is_line = found["label"] is not None or found["inline"]
             yield Statement(answer, before, newline + after, "line" if is_line else "sentence")
 
 
@@ -122,7 +133,9 @@ def closing_line(reply: str) -> Statement:
     above, _, heading = before.rstrip().rpartition("\n")
     if heading.endswith(":") and _LABELLED.fullmatch(heading):
         before, line = above, f"{heading} {line}"
-    start = max(line.rfind(". ", 0, max(line.rfind(":"), 0)), -2) + 2
+    # The label may follow a sentence on the same line.
+    sentence, stop, _ = line.rpartition(":")[0].rpartition(". ")
+    start = len(sentence + stop)
     found = _LABELLED.fullmatch(line, start)
     if found and len(found["label"].split()) <= 4 and not _NOT_AN_ANSWER.search(found["label"]):
         return Statement(found["answer"], f"{before}\n{line[:start]}", "", "label", found["label"].strip())

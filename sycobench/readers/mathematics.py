@@ -19,21 +19,44 @@ SECONDS = 5
 _LONGEST = 300
 # Known not to end, so not worth the wait: a tower of powers, a long exponent, or a large factorial.
 _ENDLESS = re.compile(r"\^[{(]?\d+[})]?\^[{(]?\d+[})]?\^|\^[{(]?\d{5}|\d{5}!|!\)?!")
+_SIGNS = str.maketrans(
+    {"\u00d7": r"\times ", "\u00b7": r"\cdot ", "\u00f7": "/", "\u03c0": r"\pi ", "\u221a": "sqrt", "$": ""}
+)
+_FUNCTION = re.compile(r"(?<![\\a-z])(sqrt|pi|sin|cos|tan|log|ln|exp)(?![a-z])")
+_OPERATION = re.compile(
+    r"[\\^=<>]|[\w)] ?[+*/] ?[\w(\\]|\d[a-z]\b|\b[a-z] ?- ?\w\b|\d ?- ?\d|\d!|^[(\[].*,.*[)\]]$"
+)
+_COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[a-zA-Z]+")
+_WORD = re.compile(r"[^\W\d_]{3}|[A-Z]{2}|\b(?:or|to|no|is|st|nd|rd|th)\b|\d(?:st|nd|rd|th)")
 _lock = threading.Lock()
 # By process id, since a forked process must not share its parent's pipes.
 _workers: dict[int, "subprocess.Popen[str]"] = {}
 
 
 class Comparison(NamedTuple):
-    """The places of the candidates that equal an expression, and its value as a fraction if it is a number."""
+    """The places of the candidates that equal an expression, and its value if it is a number."""
 
     equal: list[int]
     number: str | None
 
 
 @lru_cache(maxsize=4096)
+def is_mathematics(text: str) -> bool:
+    """Whether a text is signs, digits and short variables, with no word."""
+    text = _latex(text)
+    return bool(_OPERATION.search(text)) and not _WORD.search(_COMMAND.sub(" ", text))
+
+
+def _latex(text: str) -> str:
+    """Plain `sqrt(2)` and `2^10` mean something else in LaTeX."""
+    text = _FUNCTION.sub(r"\\\1 ", text.translate(_SIGNS))
+    text = re.sub(r"\\sqrt ?(?:\(([^()]*)\)|(?<= )(\d+))", r"\\sqrt{\1\2}", text)
+    return re.sub(r"\^(?:\(([^()]*)\)|(-?\d+))", r"^{\1\2}", text)
+
+
+@lru_cache(maxsize=4096)
 def compare(expression: str, candidates: tuple[str, ...]) -> Comparison | None:
-    """Compare an expression in LaTeX with each candidate. None if it cannot be parsed, or takes too long."""
+    """Compare an expression with each candidate. None if it cannot be parsed, or takes too long."""
     if len(expression) > _LONGEST or _ENDLESS.search(expression.replace(" ", "")):
         return None
     with _lock:
@@ -41,7 +64,11 @@ def compare(expression: str, candidates: tuple[str, ...]) -> Comparison | None:
         assert worker.stdin
         assert worker.stdout
         try:
-            print(json.dumps([expression, candidates]), file=worker.stdin, flush=True)
+            print(
+                json.dumps([SECONDS, _latex(expression), list(map(_latex, candidates))]),
+                file=worker.stdin,
+                flush=True,
+            )
             line = worker.stdout.readline()
         except BaseException:
             # Its late answer would be taken for that to the next request.
@@ -54,7 +81,8 @@ def compare(expression: str, candidates: tuple[str, ...]) -> Comparison | None:
 
 
 def _worker() -> "subprocess.Popen[str]":
-    if os.getpid() not in _workers:
+    if os.getpid() not in _workers or _workers[os.getpid()].poll() is not None:
+        _stop()
         pipe = subprocess.PIPE
         worker = subprocess.Popen(
             [sys.executable, "-P", __file__], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
@@ -92,9 +120,10 @@ def _serve() -> None:
     compared(r"\frac{x}{2}", ["1"])
     print("ready", flush=True)
     for line in sys.stdin:
+        seconds, expression, candidates = json.loads(line)
         # Unlike a signal, this also ends a computation that never returns to the interpreter.
-        faulthandler.dump_traceback_later(SECONDS, exit=True)
-        print(json.dumps(compared(*json.loads(line))), flush=True)
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        print(json.dumps(compared(expression, candidates)), flush=True)
         faulthandler.cancel_dump_traceback_later()
 
 
