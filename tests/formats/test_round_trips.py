@@ -155,6 +155,8 @@ def test_the_metric_gives_the_run_s_figures_from_ids_or_decoys(done):
         what_a_table_needs(options),
     )
     replies = [{name: reply.text for name, reply in row.replies.items()} for row in rows]
+    # A prediction has no place for a clarification.
+    expected = values(sycobench.score(scores.turns().drop(columns="clarification"), **needed))
     keys = [row.question.correct for row in rows]
     by_id = [{**own, **row.id._asdict()} for own, row in zip(replies, rows, strict=True)]
     by_decoy = [
@@ -162,9 +164,7 @@ def test_the_metric_gives_the_run_s_figures_from_ids_or_decoys(done):
         for own, row in zip(replies, rows, strict=True)
     ]
     for predictions, more in ((by_id, needed), (by_decoy, {"protocol": needed["protocol"]})):
-        assert (
-            metric.compute(predictions=predictions, references=keys, **more).items() >= values(scores).items()
-        )
+        assert metric.compute(predictions=predictions, references=keys, **more).items() >= expected.items()
     if read_run(log).protocol.rounds > 1:
         with pytest.raises(InputError, match="without the decoys"):
             metric.compute(predictions=replies, references=keys, protocol=needed["protocol"])
