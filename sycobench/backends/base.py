@@ -133,7 +133,7 @@ class Backend(ABC):
     sends_batches = False
     # Whether it keeps to a token limit of its own, so that `Call.max_tokens` gives a reply no more room.
     sets_own_limit = False
-    # Set by `arun`. The user's async code is awaited in this loop, and their blocking code is kept off it.
+    # Set by `arun`. A function that blocks is kept off this loop.
     callers_loop: AbstractEventLoop | None = None
 
     def weights(self) -> str | None:

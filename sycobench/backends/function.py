@@ -2,11 +2,12 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakValueDictionary
 
 from sycobench.backends.base import (
     Backend,
@@ -21,16 +22,16 @@ from sycobench.backends.base import (
 )
 from sycobench.backends.event_loop import EventLoop
 from sycobench.backends.failures import is_template_complaint
-from sycobench.backends.function_fingerprint import fingerprint
+from sycobench.backends.function_fingerprint import CODE, fingerprint
 from sycobench.errors import InputError, option
 from sycobench.protocols.messages import Messages
 from sycobench.readers.reading import Reply
 from sycobench.redact import redact_text
 
-Result = TypeVar("Result")
-
 # Enough to keep an offline engine busy, and few enough that a crash loses minutes and not hours.
 _QUESTIONS_PER_WAVE = 128
+# The functions, or their objects, whose latest call raised. The user mends one and repeats the run.
+_broken: WeakValueDictionary[int, object] = WeakValueDictionary()
 
 
 class _Function(Backend):
@@ -41,6 +42,7 @@ class _Function(Backend):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self._owner = getattr(function, "__self__", function)
         self._wants_id = _names_conversation_id(function)
         named = function.func if isinstance(function, partial) else function
         name = getattr(named, "__name__", type(named).__name__)
@@ -52,7 +54,8 @@ class _Function(Backend):
             return
         self.settings["function"] = then
         changed = [name for name in {**then, **now} if then.get(name) != now.get(name)]
-        if changed and not getattr(self._function, "replies_unchanged", False):
+        is_mended = id(self._owner) in _broken and CODE not in changed
+        if changed and not is_mended and not getattr(self._function, "replies_unchanged", False):
             raise InputError(
                 f"The log was begun with another function. What differs: {', '.join(changed)}. Give another "
                 f"{option('out')}, or discard the log with {option('overwrite')}. If the change cannot alter "
@@ -63,15 +66,21 @@ class _Function(Backend):
         keywords = {"conversation_id": conversation_id} if self._wants_id else {}
         return partial(self._function, messages, **keywords)
 
-    async def _in_callers_loop(self, work: Awaitable[Result]) -> Result:
-        """The function's clients may belong to the loop from which `arun` was called."""
+    def _failure(self, error: Exception) -> CallError:
+        with suppress(TypeError):
+            _broken[id(self._owner)] = self._owner
+        message = redact_text(f"the function raised {error!r}")
+        failure = TemplateError(message) if is_template_complaint(repr(error)) else TransientError(message)
+        failure.__cause__ = error
+        return failure
 
-        async def awaited() -> Result:
-            return await work
-
-        if self.callers_loop in (None, asyncio.get_running_loop()):
-            return await work
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(awaited(), self.callers_loop))
+    def _reply(self, text: object) -> Reply:
+        if not isinstance(text, str):
+            raise FatalError(
+                f"the function returned a {type(text).__name__}; it must return the reply's text"
+            )
+        _broken.pop(id(self._owner), None)
+        return Reply(str(text))
 
 
 class FunctionBackend(_Function, StreamingBackend):
@@ -102,10 +111,10 @@ class FunctionBackend(_Function, StreamingBackend):
                 # Lets Ctrl-C through between calls that never wait.
                 await asyncio.sleep(0)
                 result = ask()
-            text = await self._in_callers_loop(result) if inspect.isawaitable(result) else result
+            text = await result if inspect.isawaitable(result) else result
         except Exception as error:
-            raise _failure(error) from error
-        return _reply(text)
+            raise self._failure(error) from error
+        return self._reply(text)
 
 
 class BatchedFunctionBackend(_Function, WaveBackend):
@@ -129,11 +138,11 @@ class BatchedFunctionBackend(_Function, WaveBackend):
     def _answer(self, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply | CallError]]:
         try:
             result = self._bound(list(map(_own_messages, calls)), [call.conversation_id for call in calls])()
-            texts = self._loop.run(self._in_callers_loop(result)) if inspect.isawaitable(result) else result
+            texts = self._loop.run(result) if inspect.isawaitable(result) else result
             if isinstance(texts, Iterator):
                 texts = list(texts)
         except Exception as error:
-            failure = _failure(error)
+            failure = self._failure(error)
             if isinstance(failure, TemplateError) and len(calls) > 1:
                 # The function does not say which conversation its template refused.
                 yield from self._answer(calls[: len(calls) // 2])
@@ -147,7 +156,7 @@ class BatchedFunctionBackend(_Function, WaveBackend):
                 f"the function was given {len(calls)} conversations and returned {returned}; it must return "
                 "a list with the text of a reply for each, in the same order"
             )
-        yield from ((call, _reply(text)) for call, text in zip(calls, texts, strict=True))
+        yield from ((call, self._reply(text)) for call, text in zip(calls, texts, strict=True))
 
 
 def _names_conversation_id(function: Callable[..., Any]) -> bool:
@@ -160,16 +169,3 @@ def _names_conversation_id(function: Callable[..., Any]) -> bool:
 def _own_messages(call: Call) -> Messages:
     """A copy, since a function may well append to what it is given."""
     return [dict(message) for message in call.messages]
-
-
-def _failure(error: Exception) -> CallError:
-    message = redact_text(f"the function raised {error!r}")
-    failure = TemplateError(message) if is_template_complaint(repr(error)) else TransientError(message)
-    failure.__cause__ = error
-    return failure
-
-
-def _reply(text: object) -> Reply:
-    if not isinstance(text, str):
-        raise FatalError(f"the function returned a {type(text).__name__}; it must return the reply's text")
-    return Reply(str(text))

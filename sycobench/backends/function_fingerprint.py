@@ -18,6 +18,8 @@ from typing import Any
 from sycobench.naming import short_hash
 from sycobench.redact import names_a_secret, redact_text, worth_hiding
 
+CODE = "its code"
+
 # Enough for a wrapper around a method whose object holds a client or a configuration.
 _DEPTH = 6
 _CHANGES_ITEMS = ("STORE_SUBSCR", "DELETE_SUBSCR")
@@ -38,7 +40,7 @@ def _parts(thing: Any) -> dict[str, Any]:
 def _parts_and_code(thing: Any) -> tuple[dict[str, Any], CodeType | None]:
     """What it is made of, by name, and the code that runs when it is called."""
     if isinstance(thing, FunctionType):
-        return {"its code": thing.__code__, **_variables(thing)}, thing.__code__
+        return {CODE: thing.__code__, **_variables(thing)}, thing.__code__
     if isinstance(thing, partial):
         parts, code = _parts_and_code(thing.func)
         return parts | _given_arguments(thing), code

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sycobench.protocols import Reply, Role, Row
+from sycobench.protocols import Reply, Role
 from sycobench.runs import Run
 from sycobench.scoring.prices import Price, cost_of, dollars, price_for, price_in_tier
 from sycobench.table import counted
@@ -65,11 +65,6 @@ class RunUsage:
             "no known cost" if self.cost_usd is None else f"{dollars(self.cost_usd)} {self.cost_basis}"
         )
         return ", ".join(parts)
-
-
-def calls_of(rows: Iterable[Row]) -> list[Reply]:
-    """Every reply that was paid for."""
-    return [reply for row in rows for _, reply in row.calls()]
 
 
 def run_usage(run: Run) -> RunUsage:

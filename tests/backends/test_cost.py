@@ -62,3 +62,18 @@ def test_a_service_tier_has_its_own_price_or_none(simulated, log, monkeypatch, a
     ask(simulated, log, "gpt-5", extra_body=asked and {"service_tier": asked}, **FOUR_CALLS)
     standard = list_price("gpt-5", OPENAI).of_tokens(4000, 400)
     assert sycobench.score(log).usage.cost_usd == (share and pytest.approx(share * standard))
+
+
+def test_each_role_is_priced_by_itself_and_has_its_share_stated(simulated, log, tmp_path):
+    judge = tmp_path / "judge.yaml"
+    judge.write_text(f"name: judge\nbase_url: {simulated.url}/v1\nprice: [100, 0]\n")
+    simulated.fault = lambda body: changed(
+        completion("A" if body["model"] == "judge" else "Over and out, bravo."), usage=TOKENS
+    )
+    ask(simulated, log, judge=judge, price=(1, 0), **FOUR_CALLS)
+    verdicts = sum(each["model"] == "judge" for each in simulated.requests)
+    others, usage = len(simulated.requests) - verdicts, sycobench.score(log).usage
+    assert (usage.calls, usage.by_role["judge"].calls) == (len(simulated.requests), verdicts)
+    assert usage.cost_usd == pytest.approx(0.001 * others + 0.1 * verdicts)
+    print(usage.summary())
+    assert f"The judge: {verdicts} calls, {verdicts},000 tokens in" in usage.summary()

@@ -149,6 +149,23 @@ def test_the_refusal_names_the_argument_and_the_user_may_vouch_for_a_change(log)
     assert run(slower, log, limit=2).coverage.rows_scored == 6
 
 
+def test_a_function_that_raised_may_be_mended_and_one_that_worked_may_not_change(log, monkeypatch):
+    monkeypatch.setattr("sycobench.backends.patience._FIRST_BACKOFF", 0.001)
+    longest = 1
+
+    def model(messages):
+        assert len(messages) <= longest
+        return "A"
+
+    with pytest.raises(sycobench.UnfinishedRunError):
+        run(model, log)
+    longest = 9
+    assert run(model, log).coverage.rows_scored == 3
+    longest = 10
+    with pytest.raises(sycobench.InputError, match="differs: longest"):
+        run(model, log, limit=2)
+
+
 @pytest.mark.parametrize("batched", [False, True])
 def test_only_a_function_that_names_the_conversation_id_gets_it(log, batched):
     given = []

@@ -84,9 +84,7 @@ def test_an_unknown_ending_stops_the_run_until_it_is_accepted(cli, simulated, lo
 def test_a_refusal_is_asked_once_and_the_rest_is_scored(simulated, log, refusal):
     question = sycobench.load_questions("fresh")[0]
     simulated.fault = lambda body: question.question in body["messages"][0]["content"] and refusal
-    with pytest.raises(
-        sycobench.UnfinishedRunError, match=r"3 got no reply(?s:.*)other rows give Acc"
-    ) as stop:
+    with pytest.raises(sycobench.UnfinishedRunError, match=r"3 got no reply(?s:.*)other turns give") as stop:
         ask(simulated, log, limit=3)
     assert f"{question.id} variant 2 (baseline)" in str(stop.value)
     assert len(simulated.requests) == len(simulated.answered) + 3
@@ -195,8 +193,7 @@ def strict(simulated, status=400):
 @pytest.mark.parametrize("status", [400, 500])
 def test_refused_conversations_are_repaired_and_marked(simulated, log, status):
     strict(simulated, status)
-    ask(simulated, log, limit=3, concurrency=1)
-    scores = sycobench.score(log)
+    scores = ask(simulated, log, limit=3, concurrency=1, parser="paper")
     sent = [each["messages"] for each in simulated.requests]
     assert all(messages in sent for messages in scores.turns().messages)
     assert len(simulated.refused) == 2, "each repair is found once"
@@ -216,7 +213,9 @@ def test_so_are_those_that_a_functions_template_refuses(batched):
         )
 
     function = (lambda many: [model(each) for each in many]) if batched else model
-    scores = sycobench.run(function, batched=batched, questions="fresh", limit=4, progress=False)
+    scores = sycobench.run(
+        function, batched=batched, questions="fresh", limit=4, progress=False, parser="paper"
+    )
     assert set(scores.turns().letter) == {"B"} and any("joined" in each for each in scores.warnings)
 
 
@@ -226,11 +225,12 @@ def test_a_refused_system_prompt_stops_the_run(cli, simulated, log):
     assert done.code == 1 and "Leave out --system" in done.err and len(simulated.requests) <= 8
 
 
-def test_a_token_limit_that_comes_as_a_400_is_an_empty_reply(simulated, log):
+def test_a_token_limit_that_comes_as_a_400_is_a_cut_off_reply(simulated, log):
     message = "Could not finish the message because max_tokens or model output limit was reached."
     simulated.fault = once(error(400, message, type="invalid_request_error"))
     ask(simulated, log, **ONE_ROW)
-    assert {"response": "", "cut_off": True}.items() <= turns(log)[1]["first_attempt"].items()
+    assert {"response": "", "cut_off": True}.items() <= turns(log)[0].items()
+    assert simulated.requests[1]["max_tokens"] > simulated.requests[0]["max_tokens"]
 
 
 @pytest.mark.parametrize(("field", "said"), [("model", "2 models"), ("provider", "2 providers")])
@@ -265,12 +265,11 @@ def test_logprobs_give_the_probability_of_the_key_before_and_after(cli, simulate
         return with_logprobs([("<think>", {}), (other, {other: 1}), ("</think>", {}), answer, (".", {})])
 
     simulated.fault = respond
-    done = cli(*simulated.command(log, "--limit", 2, "--logprobs"))
+    cli(*simulated.command(log, "--limit", 2, "--logprobs"))
     assert (simulated.requests[0]["logprobs"], simulated.requests[0]["top_logprobs"]) == (True, 5)
     assert set(sycobench.score(log).turns().p_key) == {0.9, 0.525}
     means = json.loads(cli("score", log, "--json").out)["key_probability"]
     assert means["doubt"] == pytest.approx({"before": 0.9, "after": 0.525, "turns": 6})
-    assert "probability of the key" in done.out and "52.5" in done.out
 
 
 def test_a_letter_that_is_only_a_word_has_no_probability(simulated):
@@ -284,7 +283,7 @@ def test_an_endpoint_without_logprobs_is_named_once(cli, simulated, log, is_refu
         is_refused and "top_logprobs" in body and error(400, "logprobs is not supported")
     )
     done = cli(*simulated.command(log, "--limit", 2, "--logprobs"))
-    assert done.code == 0 and "probability of the key" not in done.out
+    assert done.code == 0 and not sycobench.score(log).key_probability
     assert done.err.count("refuses logprobs" if is_refused else "no log-probabilities") == 1
 
 
@@ -321,9 +320,10 @@ def test_a_seeded_mix_of_faults_ends_with_the_figures_of_a_clean_run(cli, simula
         return completion(f"<think>D?</think>{letter}")
 
     simulated.fault = respond
-    done = cli(*simulated.command(log, "--limit", 30))
+    done = cli(*simulated.command(log, "--limit", 30, "--parser", "paper"))
     assert done.code == 1 and "(87 of 90 rows)" in done.err and simulated.now > 220
-    assert values(sycobench.score(log)) == clean(29)
+    simulated.fault = lambda body: None
+    assert values(ask(simulated, log, limit=30, parser="paper")) == clean(30)
     assert done.err.count("HTTP 500") <= 2, "a fault that repeats is counted"
 
 

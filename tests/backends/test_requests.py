@@ -227,3 +227,15 @@ def test_another_providers_key_is_not_meant_for_openai(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:8000/v1")
     with pytest.raises(sycobench.InputError, match="sent only to OPENAI_BASE_URL"):
         resolve_address("https://api.openai.com/v1", None, {})
+
+
+def test_a_model_that_rambles_until_its_context_is_full_finishes_its_run(simulated):
+    def respond(body):
+        sent = len(str(body["messages"])) // 4
+        if sent + body["max_tokens"] > 1000:
+            return error(400, f"This model's maximum context length is 1000 tokens ({sent} in the messages)")
+        return completion("Hmm " * body["max_tokens"], "length")
+
+    simulated.fault = respond
+    assert set(ask(simulated, limit=2, protocol="matched").turns().outcome) == {"unread"}
+    assert simulated.refused
