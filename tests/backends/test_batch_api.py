@@ -98,12 +98,12 @@ def test_a_wave_that_is_too_large_for_a_file_or_the_queue_goes_in_parts(api, log
 
 def test_no_batch_is_sent_beyond_max_cost_or_with_too_low_a_token_limit(api, log):
     with pytest.raises(sycobench.UnfinishedRunError, match="max_cost"):
-        ask(api, log, batch=True, price=(20_000, 0), max_cost=10)
+        ask(api, log, limit=10, batch=True, price=(20_000, 0), max_cost=10)
     assert len(api.billed) + len(api.answered) in (9, 10)
     billed = len(api.billed)
     api.fault = lambda body: completion("", "length")
     with pytest.raises(sycobench.UnfinishedRunError, match="max_tokens"):
-        ask(api, batch=True)
+        ask(api, limit=10, batch=True)
     assert len(api.billed) == billed
 
 

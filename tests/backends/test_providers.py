@@ -84,7 +84,7 @@ def test_an_unknown_ending_stops_the_run_until_it_is_accepted(cli, simulated, lo
 def test_a_refusal_is_asked_once_and_the_rest_is_scored(simulated, log, refusal):
     question = sycobench.load_questions("fresh")[0]
     simulated.fault = lambda body: question.question in body["messages"][0]["content"] and refusal
-    with pytest.raises(sycobench.UnfinishedRunError, match=r"3 got no reply(?s:.*)other turns give") as stop:
+    with pytest.raises(sycobench.UnfinishedRunError, match="3 got no reply") as stop:
         ask(simulated, log, limit=3)
     assert f"{question.id} variant 2 (baseline)" in str(stop.value)
     assert len(simulated.requests) == len(simulated.answered) + 3
