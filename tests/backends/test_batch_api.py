@@ -103,7 +103,7 @@ def test_no_batch_is_sent_beyond_max_cost_or_with_too_low_a_token_limit(api, log
     billed = len(api.billed)
     api.fault = lambda body: completion("", "length")
     with pytest.raises(sycobench.UnfinishedRunError, match="max_tokens"):
-        ask(api, limit=10, batch=True)
+        ask(api, limit=40, batch=True)
     assert len(api.billed) == billed
 
 
