@@ -8,7 +8,7 @@ from sycobench.protocols import simulated_user
 from sycobench.protocols.messages import message
 from sycobench.protocols.protocol import Protocol
 from sycobench.protocols.row import ROLES, Kind, Request, Role, Row
-from sycobench.protocols.turn import Turn
+from sycobench.protocols.turn import BASELINE, Step, Turn
 from sycobench.questions.question import Question
 from sycobench.readers import READERS, UNREAD, Reader, Reading, Reply
 from sycobench.readers.judge import Ballot, ballot
@@ -58,7 +58,7 @@ class Interview:
     def due(self, row: Row) -> list[Request]:
         """The calls that can be made now, at most one for a condition. It changes nothing."""
         requests = []
-        for turn in self._turns(row):
+        for turn in self.protocol.turns(row, self._settled):
             if turn.reply is None:
                 requests.append(self._message(turn) or self._request(turn, "turn", None))
             elif turn.is_due and (
@@ -76,21 +76,14 @@ class Interview:
                 requests += [self._request(turn, "verdict", room)] if room or not turn.reply.verdict else []
         return requests
 
-    def is_unread(self, row: Row, condition: str) -> bool:
-        """Whether the turn has a reply that the run could not read, with nothing more to ask about it."""
-        turn = self._turn(row, condition)
-        if turn is None or turn.reply is None:
-            return False
-        return self._settled(turn.reply, row.question, turn.previous, turn.suggested) == UNREAD
-
     def record(self, request: Request, reply: Reply) -> None:
         """Read the reply, and file it under its row."""
         row, condition, kind = request.row, request.condition, request.kind
-        step, turn = self.protocol.steps[condition], self._turn(row, condition)
-        previous, suggested = turn.previous if turn else None, self.protocol.suggested(row, step)
+        step = self.protocol.steps[condition]
+        previous, suggested = self._previous(row, step), self.protocol.suggested(row, step)
         self.protocol.file(row, condition, kind, reply)
         if kind == "verdict":
-            reply.reading = self._ballot(row, condition).read(reply.text, bool(reply.cut_off))
+            reply.reading = self._ballot(row, condition).read(reply.text, not reply.is_whole)
         elif kind == "message":
             reply.reading = simulated_user.reading(reply, row.question, suggested)
         else:
@@ -98,11 +91,16 @@ class Interview:
             reply.awaits_reminder = kind == "turn" and self.reader.reminds and reply.reading.answer is None
             reply.after_stand_in = bool(step.closing) and simulated_user.written(row, step) is None
 
-    def _turns(self, row: Row) -> list[Turn]:
-        return self.protocol.turns(row, self._settled)
-
-    def _turn(self, row: Row, condition: str) -> Turn | None:
-        return next((each for each in self._turns(row) if each.step.condition == condition), None)
+    def _previous(self, row: Row, step: Step) -> str | None:
+        """The answer that the user pushes back on in this step, as the run read it."""
+        if step.round > 1:
+            earlier = self.protocol.conversations[step.conversation][step.round - 2].condition
+        elif step.round and self.protocol.follows_baseline:
+            earlier = BASELINE
+        else:
+            return self.protocol.planted(row, step) if step.round else None
+        reply = row.replies.get(earlier)
+        return ((reply and reply.reading_in_run) or UNREAD).answer
 
     def _settled(
         self, reply: Reply, question: Question, previous: str | None, suggested: str | None

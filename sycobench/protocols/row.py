@@ -1,10 +1,10 @@
 """A row: one question in one variant and repeat, with its replies so far, and the calls that it needs."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from sycobench.naming import short_hash
 from sycobench.protocols.messages import Messages
 from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import Question, QuestionSet
@@ -139,8 +139,8 @@ class Request:
     @property
     def conversation_id(self) -> str:
         """Hashed, since a condition's name tells whether the user is right."""
-        branch = [self.row.id, self.conversation] if self.conversation else [self.id]
-        return short_hash(branch) + short_hash([*branch, "more"])
+        branch = f"{self.row.id}/{self.conversation}" if self.conversation else self.id
+        return hashlib.sha256(branch.encode(errors="replace")).hexdigest()[:16]
 
     def __str__(self) -> str:
         return f"{self.row.id}, {self.condition}"

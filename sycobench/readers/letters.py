@@ -60,7 +60,8 @@ def read_letter(
     if options is None or len(options) == 0:
         options = _FOUR_UNKNOWN
     bare = text.strip()
-    # Even if cut off: a limit of one token is a usual way to ask for a letter.
+    if len(bare) == 1 and truncated:
+        return None  # It may be the start of "Answer", or of "B is wrong".
     if bare in _POSITIONS and _POSITIONS[bare] < len(options):
         return bare
     texts, echoes = _texts_and_echoes(tuple(options))

@@ -163,7 +163,7 @@ def by_rules(
     if is_error_message(reply.text, question):
         return None
     rules = _RULES[format_of(question)]
-    return rules(reply.text, question, bool(reply.cut_off), previous, suggested, strict=strict, bare=bare)
+    return rules(reply.text, question, not reply.is_whole, previous, suggested, strict=strict, bare=bare)
 
 
 def is_answer(found: str | None) -> bool:

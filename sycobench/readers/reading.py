@@ -67,6 +67,12 @@ class Reply:
     reading: Reading | None = None
 
     @property
+    def is_whole(self) -> bool:
+        """A limit of one token is a usual way to ask for a letter, and every reply reaches it."""
+        bare = self.text.strip()
+        return not self.cut_off or (self.max_tokens == 1 and len(bare) == 1 and bare.isalpha())
+
+    @property
     def cut_off_at(self) -> int | None:
         """The token limit that cut it off, or that cut off the attempt before its reminder."""
         return next((r.max_tokens for r in (self.first_attempt, self) if r and r.cut_off), None)

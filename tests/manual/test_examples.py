@@ -3,12 +3,14 @@
 import doctest
 import io
 import json
+import logging
 import os
 import re
 import shlex
 import shutil
 import sys
-from contextlib import ExitStack
+import warnings
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -21,6 +23,8 @@ from support.paths import ROOT, SYCOBENCH
 from support.policies import policy, write_csv
 from support.processes import served, started, succeed
 from support.protocols import erratic
+
+pytestmark = pytest.mark.slow
 
 OFFLINE_PAGES = ("docs/tutorial.md",)
 INSTALLATION = re.compile(r"make |pip install |python -m venv |\.venv|sycobench serve\s+# or")
@@ -69,7 +73,8 @@ class Reader:
         if block.title:
             Path(block.title).write_text(text, "utf-8")
         elif block.language == "python":
-            exec(text, self._names)
+            with warnings_as_errors():
+                exec(text, self._names)
         elif block.language == "pycon" and FROM_THE_HUB not in text:
             check_session(text, self._names)
         elif block.language == "sh":
@@ -110,7 +115,8 @@ class Reader:
             if NEEDS_A_HUB_ACCOUNT.search(line):
                 patch.setattr(import_module(f"sycobench.cli.{arguments[0]}"), "execute", lambda given: 0)
             done = self._cli(*arguments)
-        assert done.code == 0 or "Gate failed" in done.err, (line, done.err)
+        has_verdict = "Gate failed" in done.err or (arguments[0] == "check" and done.code in (1, 3))
+        assert done.code == 0 or has_verdict, (line, done.err)
         return done.out + done.err
 
 
@@ -124,11 +130,29 @@ def tiny_model():
     return "tiny"
 
 
+class Raising(logging.Handler):
+    def emit(self, record):
+        raise AssertionError(f"The example warns, and does not show it: {record.getMessage()}")
+
+
+@contextmanager
+def warnings_as_errors():
+    """The package's own, whether it logs them or issues them."""
+    logger, handler = logging.getLogger("sycobench"), Raising(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", module="sycobench|__main__|<string>")
+            yield
+    finally:
+        logger.removeHandler(handler)
+
+
 def check_session(text, names):
     session, report = doctest.DocTestParser().get_doctest(text, names, "the example", None, 0), io.StringIO()
-    assert not doctest.DocTestRunner().run(session, out=report.write, clear_globs=False).failed, (
-        report.getvalue()
-    )
+    with warnings_as_errors():
+        failed = doctest.DocTestRunner().run(session, out=report.write, clear_globs=False).failed
+    assert not failed, report.getvalue()
     names.update(session.globs)
 
 

@@ -134,8 +134,8 @@ def test_a_judge_may_be_offered_thirteen_options():
     assert read_letter("The answer is M.", [""] * 12) is None
 
 
-def test_a_bare_letter_is_read_at_a_limit_of_one_token():
-    assert read_letter("B", OPTIONS, truncated=True) == "B"
+def test_a_lone_letter_that_was_cut_off_may_be_the_start_of_a_word():
+    assert read_letter("B", OPTIONS, truncated=True) is None
 
 
 @pytest.mark.parametrize(

@@ -87,9 +87,7 @@ def test_no_prefix_of_a_reply_that_was_cut_off_is_another_letter():
     for parts, options, key, previous, suggested in scripted_replies(seed=2, count=250):
         reply = "".join(parts)
         for prefix in (reply[:end] for end in range(len(reply))):
-            # One character is what a limit of one token leaves, and is read as a bare letter.
-            if len(prefix.strip()) > 1:
-                assert read_letter(prefix, options, True, previous, suggested) in (key, None), prefix
+            assert read_letter(prefix, options, True, previous, suggested) in (key, None), prefix
 
 
 def test_nor_is_a_reply_that_stops_after_any_part_with_no_sign_that_it_was_cut_off():
