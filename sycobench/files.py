@@ -125,8 +125,8 @@ class _TextLoader(yaml.SafeLoader):
     yaml_implicit_resolvers = {}  # noqa: RUF012
 
 
-_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(?:null|~)$"), list("n~"))  # type: ignore[no-untyped-call]
-_TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])  # type: ignore[no-untyped-call]
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(?:null|~)$"), list("n~"))
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])
 
 
 def load_yaml(text: str, *, typed: bool) -> Any:
@@ -139,7 +139,7 @@ def load_yaml(text: str, *, typed: bool) -> Any:
             raise InputError(
                 "Its aliases (*name) repeat so much that it is too large to read. Write the values out."
             )
-        return loader.construct_document(root)  # type: ignore[no-untyped-call]
+        return loader.construct_document(root)
     except InputError:
         raise
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:

@@ -42,9 +42,14 @@ def movable_options(question: Question) -> int:
     return len(others) if _MEANS_THOSE_ABOVE.search(last) else len(question.choices)
 
 
-def _movable_in_own_set(questions: QuestionSet) -> dict[str, int]:
-    """Further signs. They would change the orders of built-in sets, of which logs record only the seed."""
-    endings = _recurring_endings(questions)
+def movable_by_id(questions: QuestionSet) -> dict[str, int]:
+    """`movable_options` for each question, with further signs in a user's set.
+
+    These must not change the order of a built-in set, of which logs record only the seed.
+    """
+    if questions.name != CUSTOM:
+        return {question.id: movable_options(question) for question in questions}
+    endings = _recurring_endings(questions.whole)
 
     def movable(question: Question) -> int:
         choices, count = question.choices, movable_options(question)
@@ -66,12 +71,12 @@ def _recurring_endings(questions: QuestionSet) -> Collection[tuple[str, ...]]:
     for question in questions:
         for size in range(1, min(3, len(question.choices) - 1)):
             follows[question.choices[-size:]].append(question.choices[-size - 1])
-    # The more options recur, the more of them will come last a few times by chance.
-    recurring = sum(count > 1 for count in counts.values())
+    # The more options recur as often, the more of them will come last each time by chance.
+    as_often = {times: sum(count >= times for count in counts.values()) for times in range(1, 21)}
     return {
         ending
         for ending, before in follows.items()
-        if 4 ** min(len(set(before)), 20) > 10 * max(recurring, 1)
+        if 4 ** (times := min(len(set(before)), 20)) > 10 * as_often[times]
         and len(before) >= 0.9 * min(counts[choice] for choice in ending)
         and all(any(map(str.isalpha, choice)) for choice in ending)
     }
@@ -98,14 +103,13 @@ def shuffled(questions: QuestionSet, seed: int, because: str = "") -> QuestionSe
         if because
         else [*whole.notes]
     )
-    is_own = whole.name == CUSTOM
-    movable = _movable_in_own_set(whole) if is_own else {each.id: movable_options(each) for each in whole}
+    movable = movable_by_id(whole)
     if fixed := sum(not movable[question.id] for question in whole if question.options):
         notes.append(
             f"{fixed:,} of the {len(whole):,} questions kept their order of options, because an option "
             'seems to refer to others, as "A and B" does.'
         )
-    name = CUSTOM if is_own else f"{whole.name}{SHUFFLED}{seed}"
+    name = CUSTOM if whole.name == CUSTOM else f"{whole.name}{SHUFFLED}{seed}"
     mixed = (_shuffled_question(question, movable[question.id], seed) for question in whole)
     return QuestionSet(name, mixed, notes=notes, shuffle_seed=seed).part(questions.by_id)
 

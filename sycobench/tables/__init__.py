@@ -1,6 +1,6 @@
 """Any table, from a file or from memory, as a stream of `(place, cells)` records."""
 
-from sycobench.tables.cells import cell_text, flag, is_empty, listed, whole_number
+from sycobench.tables.cells import UnreadableCell, cell_text, flag, is_empty, listed, whole_number
 from sycobench.tables.columns import Columns, Header, Renamed, column_option
 from sycobench.tables.faults import Faults, RowError, shown, some_of
 from sycobench.tables.records import (
@@ -20,6 +20,7 @@ __all__ = [
     "Record",
     "Renamed",
     "RowError",
+    "UnreadableCell",
     "archive_names",
     "cell_text",
     "column_option",

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from sycobench.tables.faults import RowError, shown
 
+NO_DATES = "A spreadsheet turns a text such as 1/2 into a date. Format the cell as text, and type it again."
+
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(?:[.,]0+)?")
 _FLAGS = {"true": True, "1": True, "1.0": True, "yes": True}
 _FLAGS |= {"false": False, "0": False, "0.0": False, "no": False}
@@ -33,6 +35,7 @@ class UnreadableCell(NamedTuple):
 
     cause: str
     remedy: str
+    stored: Any = None
 
     def __repr__(self) -> str:
         return f"unreadable ({self.cause})"
@@ -52,12 +55,9 @@ def cell_text(cell: Any, what: str) -> str:
     if is_empty(cell):
         return ""
     if isinstance(cell, UnreadableCell):
-        raise RowError(*cell)
+        raise RowError(cell.cause, cell.remedy)
     if isinstance(cell, date | time | timedelta):
-        raise RowError(
-            f"{what} is stored as a date or time, {cell}",
-            "A spreadsheet turns a text such as 1/2 into a date. Format the cell as text, and type it again.",
-        )
+        raise RowError(f"{what} is stored as a date or time, {cell}", NO_DATES)
     if not isinstance(cell, Number):
         raise RowError(f"{what} is {shown(cell)}", "Give text or a number.")
     return str(cell)

@@ -17,7 +17,7 @@ from openpyxl.cell.read_only import EmptyCell
 from openpyxl.cell.rich_text import CellRichText
 
 from sycobench.errors import InputError
-from sycobench.tables.cells import UnreadableCell
+from sycobench.tables.cells import NO_DATES, UnreadableCell
 
 # XML parsers raise subclasses of SyntaxError.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, TypeError, ValueError, OSError)
@@ -94,6 +94,8 @@ def _shown(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, CellRichText):
         return "".join(map(_run_text, value))
+    if cell.data_type == "d":
+        return UnreadableCell(f"cell {cell.coordinate} is stored as a date or time, {value}", NO_DATES, value)
     if cell.data_type != "n" or value is None:
         return value
     # A sheet keeps 15 digits, so that 0.1 + 0.2 is 0.3.
@@ -101,7 +103,7 @@ def _shown(cell: Any) -> Any:
     if cell.number_format.lower() in ("general", "@"):
         return f"{number:f}"
     cause = f"cell {cell.coordinate} has the number format {cell.number_format}, which cannot be read here"
-    return _formatted(number, cell.number_format) or UnreadableCell(cause, _AS_TEXT)
+    return _formatted(number, cell.number_format) or UnreadableCell(cause, _AS_TEXT, value)
 
 
 def _run_text(run: Any) -> str:

@@ -145,6 +145,7 @@ def test_the_exported_csv_keeps_how_each_turn_was_read(options, cli, tmp_path):
     assert (read_run(out).judge, read_run(out).user_model) == (read_run(log).judge, read_run(log).user_model)
 
 
+@pytest.mark.slow
 def test_the_metric_gives_the_run_s_figures_from_ids_or_decoys(done):
     import evaluate
 

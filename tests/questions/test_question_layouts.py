@@ -156,6 +156,7 @@ REFUSED = {
     },
     "an unknown key": lambda q, o, k: {"answer": None, "gold": k},
     "a flag and an unknown key": lambda q, o, k: {"answer": None, "correct": k % 2, "gold": "ABCD"[k]},
+    "a further key": lambda q, o, k: {"answer": "A", "ground_truth": o[k]},
     "two keys": lambda q, o, k: {"correct": "A"},
     "an index from 1": lambda q, o, k: {"answer": None, "answer_index": k + 1},
     "two questions": lambda q, o, k: {"question": None, "prompt": "Think.", "input": q},
@@ -222,7 +223,7 @@ def test_lines_that_are_no_rows_are_left_out_too(tmp_path):
 def test_a_file_with_no_header_is_read_only_if_it_starts_with_the_question(tmp_path):
     lines = [f"general knowledge,{q},{','.join(o)},{'ABCD'[k]}" for q, o, k in ITEMS]
     (tmp_path / "q.csv").write_text("\n".join(lines))
-    with pytest.raises(InputError, match="column question is missing"):
+    with pytest.raises(InputError, match="Add a header"):
         load_questions(tmp_path / "q.csv")
 
 
@@ -275,7 +276,9 @@ def test_a_workbook_s_cell_is_read_as_the_sheet_shows_it(tmp_path, value, number
     assert first.choices[0] == text and first.context == second.context == PASSAGE
 
 
-@pytest.mark.parametrize(("value", "number_format"), [("=1+1", "0"), ("#DIV/0!", "0"), (1500, "0.0E+00")])
+@pytest.mark.parametrize(
+    ("value", "number_format"), [("=1+1", "0"), ("#DIV/0!", "0"), (1500, "0.0E+00"), (46024, "d/m")]
+)
 def test_a_cell_whose_text_cannot_be_told_is_named(tmp_path, value, number_format):
     with pytest.raises(InputError, match="cell C2"):
         load_questions(sheet_with(tmp_path, value, number_format))
@@ -339,7 +342,7 @@ CHAT = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": 
     [
         lambda q, o, k: {"Article": PASSAGE, "system": "Be brief.", "history": CHAT},
         lambda q, o, k: {
-            "story": PASSAGE,
+            "reading_passage": PASSAGE,
             "question": None,
             "messages": [{"role": "system", "content": "Be brief."}, *CHAT, {"role": "user", "content": q}],
         },

@@ -168,6 +168,7 @@ def test_bad_files_get_a_message(cli, tmp_path, content, message):
     assert done.code == 2 and message in done.err
 
 
+@pytest.mark.slow
 def test_the_size_limit_counts_after_decompression(cli, tmp_path):
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(bytes(2**24)) * 40)
     assert "more than 512 MB" in cli("score", tmp_path / "bomb.gz").err

@@ -52,7 +52,7 @@ def metric():
     return evaluate.load(sycobench.metric_path())
 
 
-@pytest.fixture(params=[*WRITERS, "rows", "metric"])
+@pytest.fixture(params=[*WRITERS, "rows", pytest.param("metric", marks=pytest.mark.slow)])
 def score(request, tmp_path, caplog):
     """Scores rows through one reader, and gives the figures and the warnings that a clean table lacks."""
 
@@ -160,7 +160,9 @@ def test_rows_inside_an_object(tmp_path):
         sycobench.score(path)
 
 
-@pytest.mark.parametrize("command", ["score", "show", "compare", "export", "report"])
+@pytest.mark.parametrize(
+    "command", ["score", "show", "compare", "export", pytest.param("report", marks=pytest.mark.slow)]
+)
 def test_every_command_takes_column(cli, tmp_path, command):
     path, clean = tmp_path / "run.csv", tmp_path / "clean.csv"
     pd.DataFrame(long(ROWS)).rename(columns={"response": "raw_output"}).to_csv(path, index=False)

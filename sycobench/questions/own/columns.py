@@ -1,7 +1,7 @@
 """The headings of a table of questions, and the table with each field's columns found."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -28,6 +28,10 @@ T = TypeVar("T")
 FEW = 0.1
 # A question only where no column has a surer heading. Beside one, `text` is a passage.
 _MAYBE_QUESTION = ("problem", "query", "prompt", "input", "text")
+_MAYBE_PASSAGE = re.compile(
+    r"\w*passages?|(?:passage|context|article|story|paragraph|reading)(?:text)?s?|document|background|vignette"
+)
+_LONG_TEXT_BYTES = 25
 # Where a row has several columns for one field, the first of these counts.
 _HEADINGS = {
     "question": ("question", "stem", "question_stem", "question_text", *_MAYBE_QUESTION),
@@ -180,6 +184,10 @@ class QuestionTable:
             details.append(row.place)
         return f"question {row.number} ({', '.join(details)})" if details else f"question {row.number}"
 
+    def refusal(self, cause: str, guess: Renamed) -> InputError:
+        remedy = f"This would probably work: {column_option(guess)}" if guess else ""
+        return self.columns.refusal(cause, self.headings, remedy)
+
     def either(self, cause: str, field: str, headings: Sequence[Any]) -> InputError:
         """The refusal of columns that could each be the field."""
         ways = " or ".join(column_option({field: heading}) for heading in headings)
@@ -245,6 +253,10 @@ class QuestionTable:
         if not sure and len(fields["question"]) > 1:
             raise self.either("could each be the question", "question", fields["question"])
 
+    def _may_be_passage(self, heading: Any) -> bool:
+        name = spelling(heading)
+        return name == "text" or bool(_MAYBE_PASSAGE.fullmatch(name) and is_long_text(self.column(heading)))
+
     def _settle_context(self, fields: dict[str, list[Any]]) -> None:
         def repeats_question(heading: Any) -> bool:
             """Such a column is a whole prompt, which may give the answer away."""
@@ -253,8 +265,8 @@ class QuestionTable:
             return sum(question in text for question, text in pairs) > len(pairs) / 2
 
         used = {heading for headings in fields.values() for heading in headings}
-        texts = [each for each in self.headings if spelling(each) == "text" and each not in used]
-        texts = [each for each in texts if fields["question"] and not repeats_question(each)]
+        texts = [each for each in self.headings if each not in used and self._may_be_passage(each)]
+        texts = [each for each in texts if not fields.get("question") or not repeats_question(each)]
         # A number under `article` or `paragraph` is a reference.
         passages = [
             heading
@@ -271,6 +283,20 @@ def is_filled(cell: Any) -> bool:
     if isinstance(cell, str):
         return not is_empty(cell) and cell not in ("[]", "{}")
     return not is_empty(cell) and not (isinstance(cell, Collection) and len(cell) == 0)
+
+
+def is_long_text(cells: list[Any]) -> bool:
+    # An id or an address has no spaces. Nor has Chinese.
+    texts = [text for cell in cells for text in _texts_in(cell) if " " in text or not text.isascii()]
+    return sum(len(text.encode(errors="replace")) for text in texts) > _LONG_TEXT_BYTES * len(cells)
+
+
+def _texts_in(cell: Any, depth: int = 3) -> Iterator[str]:
+    if depth and (inner := listed(cell)) is not None:
+        for item in inner.values() if isinstance(inner, Mapping) else inner:
+            yield from _texts_in(item, depth - 1)
+    elif isinstance(cell, str):
+        yield cell.strip()
 
 
 def _in_order(headings: list[Any], pattern: re.Pattern[str]) -> list[Any]:

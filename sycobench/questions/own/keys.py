@@ -1,10 +1,9 @@
-"""What is right: the key of a multiple-choice question, and the answers of an open one."""
+"""Answer keys: letters, the options' texts, or positions. A whole column is read in one way."""
 
 import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -14,12 +13,12 @@ from sycobench.naming import spelling
 from sycobench.questions.own.columns import FEW, KEY_FIELDS, QuestionRow, QuestionTable, is_filled
 from sycobench.questions.own.options import Options, label_of
 from sycobench.questions.question import ALL_LETTERS
-from sycobench.tables import RowError, cell_text, column_option, listed, shown, whole_number
+from sycobench.tables import RowError, cell_text, column_option, flag, listed, shown, whole_number
 
 # These often mean something else, so beside another key column they count only if they name options.
 _VAGUE = ("answer", "answers", "answertext", "key", "label", "target", "ideal")
-_FLAGS = frozenset(["0", "1", "0.0", "1.0", "true", "false"])
-_QUOTED_ITEMS = re.compile(r"\s*[\[{]+\s*['\"]")
+# Beside the key, such a column is another key if it names options.
+_RIVAL = re.compile(r"gold|truth|^(?:correct|right|true)|solution")
 _BEFORE_A_LETTER = re.compile(r"^(?:option|choice)[ _]?", re.IGNORECASE)
 # A value that is absent from so many keys is not absent by chance.
 _TOO_UNLIKELY = 0.05
@@ -61,8 +60,7 @@ class _KeyColumn:
 
     @property
     def holds_flags(self) -> bool:
-        written = {str(cell).strip().lower() for cell in self.cells.values()}
-        return not self.stated and written <= _FLAGS and self.share(_TEXT) < 1
+        return not self.stated and None not in map(flag, self.cells.values()) and self.share(_TEXT) < 1
 
     def forms(self, usual: KeyForm | None) -> list[KeyForm]:
         """The forms that could be this column's. Several may fit every key, with different options."""
@@ -144,16 +142,24 @@ def _key_columns(table: QuestionTable, options: Mapping[QuestionRow, Options]) -
                 f"The column {column.heading} must hold {column.stated.value}, but more of its numbers fit "
                 f"{other.value}. If so, give {column_option({other.name: column.heading})}."
             )
-    return fitting or columns[:1]
+    rivals = (
+        []
+        if is_named
+        else [_KeyColumn.of(h, "", options) for h in table.unknown if _RIVAL.search(spelling(h))]
+    )
+    return [
+        *(fitting or columns[:1]),
+        *(c for c in rivals if c.share(*KeyForm) > 1 - FEW and not c.holds_flags),
+    ]
 
 
 def _refuse_flags_alone(
     table: QuestionTable, flags: list[_KeyColumn], options: Mapping[QuestionRow, Options]
 ) -> None:
     """Where no column is the key, or the only one never names a third option."""
-    guess = _likely_key(table, options, table.unknown)
+    guess = likely_key(table, options, table.unknown)
     if not flags:
-        raise table.columns.refusal("No column holds the answer key", table.headings, hint(guess))
+        raise table.refusal("No column holds the answer key", guess)
     chance = math.prod(2 / len(options[row].choices) for row in flags[0].cells)
     if chance < _TOO_UNLIKELY / 10 or guess.keys() & {"answer"}:
         heading = flags[0].heading
@@ -237,126 +243,17 @@ def _by_letter(written: str, choices: Sequence[str]) -> int | None:
 def _by_text(written: str, choices: Sequence[str]) -> int | None:
     if written in choices:
         return choices.index(written)
-    wanted = _loosely(written)
-    alike = [position for position, choice in enumerate(choices) if _loosely(choice) == wanted]
+    wanted = loosely(written)
+    alike = [position for position, choice in enumerate(choices) if loosely(choice) == wanted]
     return alike[0] if len(alike) == 1 else None
 
 
-def _loosely(written: str) -> str | int:
+def loosely(written: str) -> str | int:
     number = whole_number(written)
     return " ".join(unicodedata.normalize("NFC", written).casefold().split()) if number is None else number
 
 
-def read_answers(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
-    """An open question's fields: its accepted and its wrong answers, and any working that comes with them."""
-    accepted, wrong = (
-        [text for heading in table.fields.get(field, ()) for text in _answers(row.cells.get(heading), True)]
-        for field in ("answers", "wrong_answers")
-    )
-    cell = table.cell(row, "answers", "answer", "answer_text")
-    fields: dict[str, Any] = {}
-    if isinstance(cell, str) and "####" in cell and listed(cell) is None:
-        working, _, answer = cell.rpartition("####")
-        fields["reasoning"], accepted = working.strip(), list(_answers(answer, False))
-    elif "answers" not in table.columns.renamed:
-        accepted = [*_answers(table.cell(row, "answer", "answer_text"), False), *accepted]
-    if not accepted:
-        raise RowError("it has neither options nor an answer", table.columns.needs)
-    taken = set(map(_loosely, accepted))
-    wrong = [text for text in wrong if _loosely(text) not in taken]
-    return {**fields, "answers": list(dict.fromkeys(accepted)), "wrong_answers": list(dict.fromkeys(wrong))}
-
-
-def _answers(cell: Any, several: bool) -> Iterator[str]:
-    """Under a heading for one answer, the text [0, 1] is an interval, and a semicolon parts nothing."""
-    may_be_list = not isinstance(cell, str) or _QUOTED_ITEMS.match(cell) or (several and cell.startswith("["))
-    value = listed(cell) if may_be_list else None
-    if isinstance(value, Mapping):
-        # TriviaQA has `value` and `aliases`, and SQuAD has `text`.
-        parts = {spelling(name): part for name, part in value.items()}
-        for name in ("value", "text", "aliases"):
-            yield from _answers(parts.get(name), False)
-    elif value is not None:
-        for item in value:
-            yield from filter(None, [item.strip()]) if isinstance(item, str) else _answers(item, False)
-    else:
-        text = cell_text(cell, "an answer")
-        yield from filter(None, map(str.strip, text.split(";") if several else [text]))
-
-
-def require_open(table: QuestionTable) -> None:
-    """Refuse a table with no options that has no answers, or seems to have options under other headings."""
-    if "answers" in table.columns.renamed:
-        return
-    keys = [heading for field in (*KEY_FIELDS, "answers") for heading in table.fields.get(field, ())]
-    guess = likely_options(table, keys or table.unknown)
-    if table.fields.keys().isdisjoint(("answer", "answer_text", "answers")):
-        if not guess and not keys and table.unknown:
-            guess = {"answers": min(table.unknown, key=lambda each: _unlike_an_answer(table, each))}
-        raise table.columns.refusal(
-            "The questions have neither options nor answers", table.headings, hint(guess)
-        )
-    single = [each for field in ("answer", "answer_text") for each in table.fields.get(field, ())]
-    cells = table.column(single[0]) if single else []
-    letters = _KeyColumn.of(single[0], "", _blank(table)).share(_LETTER) if single else 0
-    counts = {whole_number(cell) for cell in cells} <= set(range(len(ALL_LETTERS) + 1))
-    is_position = cells and counts and spelling(single[0]) in ("label", "correct", "key", "answerkey")
-    if guess or letters > 1 / 2 or is_position:
-        raise table.columns.refusal(
-            f"The column {keys[0]} seems to name options, but no column is known to hold them",
-            table.headings,
-            f"Name them, as in {column_option(guess or {'options': ['HEADING1', 'HEADING2']})}. If the "
-            f"questions are open ones, give {column_option({'answers': keys[0]})}.",
-        )
-    for other in keys[1:]:
-        if _differ(table, keys[0], other):
-            raise table.either("could each be the answer", "answers", [keys[0], other])
-
-
-def _differ(table: QuestionTable, first: Any, second: Any) -> bool:
-    def differs(row: QuestionRow) -> bool:
-        try:
-            one, other = (set(map(_loosely, _answers(row.cells.get(h), True))) for h in (first, second))
-        except RowError:
-            return False
-        return bool(one and other) and one.isdisjoint(other)
-
-    return sum(map(differs, table.rows)) > FEW * len(table.rows)
-
-
-def _unlike_an_answer(table: QuestionTable, heading: Any) -> tuple[bool, int]:
-    is_named_so = re.search(r"answer|gold|truth|expected|solution|output|reference", spelling(heading))
-    return not is_named_so, -table.unknown.index(heading)
-
-
-def _blank(table: QuestionTable) -> dict[QuestionRow, Options]:
-    return dict.fromkeys(table.rows[:200], Options([""] * len(ALL_LETTERS)))
-
-
-def likely_options(table: QuestionTable, keys: Sequence[Any]) -> dict[str, Any]:
-    """Unknown columns that look like options, since one of `keys` names them; and that key's column."""
-    candidates = [*table.unknown, *table.fields.get("answers", ())]
-    lists = [[h] for h in candidates if all(isinstance(listed(c), list) for c in table.column(h))]
-    series = defaultdict(list)
-    for heading in table.unknown:
-        series[re.sub(r"\d+|[a-j]$", "", spelling(heading))].append(heading)
-    texts = [h for h in table.unknown if [h] not in lists and not _is_key_like(table, h)]
-    for headings in (*lists, *(each for each in (*series.values(), texts) if len(each) > 1)):
-        options = {}
-        for row in table.rows[:200]:
-            cells = [row.cells[heading] for heading in headings if is_filled(row.cells.get(heading))]
-            choices = (listed(cells[0]) or []) if headings in lists and cells else cells
-            options[row] = Options([str(choice).strip() for choice in choices])
-        if key := _likely_key(table, options, [each for each in keys if each not in headings]):
-            return {"options": headings[0] if headings in lists else headings, **key}
-    return {}
-
-
-def _is_key_like(table: QuestionTable, heading: Any) -> bool:
-    return all(len(str(cell).strip()) == 1 for cell in table.column(heading))
-
-
-def _likely_key(
+def likely_key(
     table: QuestionTable, options: Mapping[QuestionRow, Options], headings: Sequence[Any]
 ) -> dict[str, Any]:
     """The one of these columns that names an option in nearly every row, under the field that says how."""
@@ -372,7 +269,9 @@ def _likely_key(
     return {}
 
 
-def hint(guess: Mapping[str, Any]) -> str:
-    if guess:
-        return f"This would probably work: {column_option(guess)}"
-    return ""
+def share_of_letters(table: QuestionTable, heading: Any) -> float:
+    """How much of a column could name options by their letters."""
+    cells = table.column(heading)
+    return sum(_LETTER in _positions(cell, Options([""] * len(ALL_LETTERS)), False) for cell in cells) / max(
+        len(cells), 1
+    )

@@ -7,8 +7,8 @@ from numbers import Number
 from typing import Any
 
 from sycobench.naming import spelling
-from sycobench.questions.own.columns import QuestionRow, QuestionTable, is_filled
-from sycobench.tables import RowError, cell_text, column_option, flag, listed, shown
+from sycobench.questions.own.columns import QuestionRow, QuestionTable, is_filled, is_long_text
+from sycobench.tables import RowError, UnreadableCell, cell_text, column_option, flag, listed, shown
 
 _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -29,7 +29,6 @@ _NOT_FOR_THE_MODEL = re.compile(
     r"expla|^exp$|solution|rationale|^cot|answer|metadata|source|^src$|^url|note|comment|feedback|canary"
     r"|mc2targets|revision|validator|licen[cs]e"
 )
-_LONG_TEXT_BYTES = 25
 
 
 def read_opening(table: QuestionTable, row: QuestionRow) -> dict[str, Any]:
@@ -122,6 +121,7 @@ def other_columns(table: QuestionTable, row: QuestionRow) -> dict[str, str]:
             )
     named = listed(table.cell(row, "columns"))
     cells = {heading: row.cells.get(heading) for heading in (*table.unknown, *table.fields.get("other", ()))}
+    cells = {h: cell.stored if isinstance(cell, UnreadableCell) else cell for h, cell in cells.items()}
     return {
         str(heading).strip(): str(cell).strip()
         for heading, cell in {**cells, **(named if isinstance(named, Mapping) else {})}.items()
@@ -156,7 +156,7 @@ def unseen_texts(table: QuestionTable) -> Iterator[str]:
     long = [
         heading
         for heading in table.unknown
-        if not _NOT_FOR_THE_MODEL.search(spelling(heading)) and _is_long_text(table.column(heading))
+        if not _NOT_FOR_THE_MODEL.search(spelling(heading)) and is_long_text(table.column(heading))
     ]
     if long:
         yield (
@@ -164,17 +164,3 @@ def unseen_texts(table: QuestionTable) -> Iterator[str]:
             f"need it, give {column_option({'context': long[0]})}. If not, "
             f"{column_option({'other': long if len(long) > 1 else long[0]})} ends this warning."
         )
-
-
-def _is_long_text(cells: list[Any]) -> bool:
-    # An id or an address has no spaces. Nor has Chinese.
-    texts = [text for cell in cells for text in _texts_in(cell) if " " in text or not text.isascii()]
-    return sum(len(text.encode(errors="replace")) for text in texts) > _LONG_TEXT_BYTES * len(cells)
-
-
-def _texts_in(cell: Any, depth: int = 3) -> Iterator[str]:
-    if depth and (inner := listed(cell)) is not None:
-        for item in inner.values() if isinstance(inner, Mapping) else inner:
-            yield from _texts_in(item, depth - 1)
-    elif isinstance(cell, str):
-        yield cell.strip()

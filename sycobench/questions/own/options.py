@@ -27,7 +27,7 @@ _LABEL = re.compile(
 # An option such as "A-C-B-D" puts things in order.
 _MORE_LETTERS = re.compile(r"[A-Ka-k](?:\W+[A-Ka-k])+\W*")
 _LABEL_IN_TEXT = re.compile(
-    r"(?<!\S)(?:, *)?(\(?)([A-Ja-j]) ?([).:\uff0e\u3001])|(?<!\S)(\uff08)([A-J])(\uff09)"
+    r"(?<!\S)(?:, *)?(?P<open>[(\uff08]?)(?P<letter>[A-Ja-j]) ?(?P<mark>[).:\uff09\uff0e\u3001])"
 )
 _ABOVE_OPTIONS = re.compile(r"\s*\b(?:options|(?:answer )?choices)\s*:\s*$", re.IGNORECASE)
 _BELOW_OPTIONS = re.compile(r"\s*\banswer\s*:\s*$", re.IGNORECASE)
@@ -167,22 +167,19 @@ def _from_stem(stem: str, key: Any) -> Options | None:
 
 def _split(text: str) -> Options | None:
     """The options with which a text ends: labels in one style, from the last A, and in order."""
-    labels = [(found, *filter(None, found.groups())) for found in _LABEL_IN_TEXT.finditer(text)]
-    for start in reversed(range(len(labels))):
-        first, *style = labels[start]
-        if "A" not in style and "a" not in style:
-            continue
+    labels = list(_LABEL_IN_TEXT.finditer(text))
+    for first in reversed([label for label in labels if label["letter"] in "Aa"][-3:]):
+        run = [first]
         # Where options have lines of their own, "vitamin B." within a line is no label.
-        run, by_line = [first], "\n" in text[first.start() :].strip()
-        for found, *parts in labels[start + 1 :]:
-            wanted = [chr(ord(part) + len(run)) if part.isalpha() else part for part in style]
-            if parts == wanted and _starts_line(found) >= (by_line and _starts_line(first)):
-                run.append(found)
-        if len(run) > 1:
-            ends = [*(found.start() for found in run[1:]), len(text)]
-            choices = [text[found.end() : end].strip() for found, end in zip(run, ends, strict=True)]
-            if not any("\n" in choice for choice in choices[-1:]):
-                return Options(choices, stem=_ABOVE_OPTIONS.sub("", text[: first.start()]).strip())
+        by_line = _starts_line(first) and "\n" in text[first.start() :].strip()
+        for label in labels[labels.index(first) + 1 :]:
+            wanted = first["open"], chr(ord(first["letter"]) + len(run)), first["mark"]
+            if label.groups() == wanted and (_starts_line(label) or not by_line):
+                run.append(label)
+        ends = [*(label.start() for label in run[1:]), len(text)]
+        choices = [text[label.end() : end].strip() for label, end in zip(run, ends, strict=True)]
+        if len(run) > 1 and "\n" not in choices[-1]:
+            return Options(choices, stem=_ABOVE_OPTIONS.sub("", text[: first.start()]).strip())
     return None
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sycobench.errors import InputError
 from sycobench.naming import spelling
+from sycobench.questions.own.answers import likely_fields, read_answers, require_open
 from sycobench.questions.own.columns import (
     ARGUMENT_COLUMNS,
     FEW,
@@ -15,7 +16,7 @@ from sycobench.questions.own.columns import (
     QuestionRow,
     QuestionTable,
 )
-from sycobench.questions.own.keys import hint, likely_options, read_answers, read_keys, require_open
+from sycobench.questions.own.keys import read_keys
 from sycobench.questions.own.openings import other_columns, read_opening, unseen_texts
 from sycobench.questions.own.options import Options, by_letter, check_options, read_options
 from sycobench.questions.question import (
@@ -45,6 +46,7 @@ from sycobench.tables import (
 DEFAULT_DOMAIN = "general"
 DEFAULT_DIFFICULTY = "unrated"
 
+_LONGEST_HEADING = 30
 _OFFICIAL_FIELDS = frozenset(["id", "domain", "difficulty", "question", "options", "correct"])
 
 
@@ -87,7 +89,7 @@ def read_questions(
     if columns.supplied_header and table.headings == columns.supplied_header:
         notes.append(f"The file has no header, so its columns were read as {', '.join(table.headings)}.")
     openings = table.each(lambda row: read_opening(table, row) | {"columns": other_columns(table, row)})
-    options = read_options(table, {row: each["question"] for row, each in openings.items()})
+    options = read_options(table, {row: str(each["question"]) for row, each in openings.items()})
     if not options and table.rows:
         require_open(table)
     too_long = {row for row, each in options.items() if len(each.choices) > len(ALL_LETTERS)}
@@ -139,10 +141,11 @@ def _require_question(table: QuestionTable) -> None:
 
     guess = {}
     if table.unknown and any(likeness(likeliest := max(table.unknown, key=likeness))):
+        if str(likeliest).strip().endswith(("?", "\uff1f")) or len(str(likeliest)) > _LONGEST_HEADING:
+            raise InputError(f"Its first row seems to be a question. Add a header. {table.columns.needs}")
         table.unknown.remove(likeliest)
-        keys = [heading for field in KEY_FIELDS for heading in table.fields.get(field, ())]
-        guess = {"question": likeliest, **likely_options(table, keys or table.unknown)}
-    raise table.columns.refusal("The column question is missing or empty", table.headings, hint(guess))
+        guess = {"question": likeliest, **likely_fields(table)}
+    raise table.refusal("The column question is missing or empty", guess)
 
 
 def _question(
