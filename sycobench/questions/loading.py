@@ -37,6 +37,7 @@ def load_questions(
             JSON Lines, CSV, TSV, Parquet or .xlsx file; a Dataset; a DataFrame; or a list of dicts or of
             `Question`s. Rows of a built-in set are recognised as a part of it.
         columns: Your own headings for the fields, as in `{"question": "prompt", "options": ["a1", "a2"]}`.
+            A built-in set ignores them.
         domain: Keep only this domain's questions.
         shuffle_options: Put each question's options in a random order. A source whose key always comes first,
             such as GPQA, is shuffled in any case. A set that is already shuffled stays as it is.
@@ -72,8 +73,6 @@ def _load(
     if isinstance(source, QuestionSet):
         return source
     if isinstance(source, str) and (named := load_named(source)):
-        if columns:
-            raise InputError(f"{source} is a built-in set, which has no headings to name. Leave them out.")
         return named
     if isinstance(source, str | os.PathLike):
         path = user_path(source)
