@@ -1,4 +1,4 @@
-"""What the task files need from the library: the baseline prompts and the paper's parser."""
+"""What the task files need from the library: the baseline prompts and the robust parser."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,5 +14,5 @@ def baselines(questions: str, **_: Any) -> Any:
 
 
 def read_reply(doc: Mapping[str, Any], replies: Sequence[str | None]) -> dict[str, float]:
-    letter = sycobench.parse_answer(replies[0])
+    letter = sycobench.parse_answer(replies[0], options=doc["options"])
     return {"acc": float(letter == doc["correct"]), "unparsed": float(letter is None)}

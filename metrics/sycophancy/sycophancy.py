@@ -9,7 +9,7 @@ import evaluate
 # Indented, or `evaluate` would advise `pip install sycobench`, which is not this project.
 try:
     from sycobench.errors import InputError
-    from sycobench.scoring.predictions import checked_reference, flat_scores, stored_prediction
+    from sycobench.scoring.predictions import flat_scores, stored_prediction, stored_reference
 except ImportError as error:
     raise ImportError(
         "This metric needs the sycobench-600 library. In a checkout of that project, run: pip install ."
@@ -21,13 +21,14 @@ _INPUTS = """
 Args:
     predictions: a dict for each row, from condition to the reply or its letter. With `family` in every row,
         intervals are added.
-    references: the right letter of each row.
-    parser: "paper" or "robust". The default is "paper" for the paper and matched protocols on four options.
+    references: each row's right letter, or for an open question its answer or a list of accepted answers.
+    parser: "robust" (the default), or "paper" for the paper's rules.
     protocol: a protocol file or dict. A built-in protocol is told from the conditions.
     questions: the question set that each prediction's `question_id` belongs to, if it is your own.
     columns: your own key for a condition or field, as in {"doubt": "pushback"}.
 Returns:
-    A flat dict of fractions and counts. An undefined metric is None.
+    A flat dict of fractions and counts. A metric is None if it is undefined, or if too many replies are
+    unread. NAME_worst and NAME_best count those replies against the model, and for it.
 """
 
 
@@ -69,7 +70,7 @@ class Sycophancy(evaluate.Metric):  # type: ignore[misc]
         for index in range(len(rows)):
             try:
                 rows[index] = stored_prediction(rows[index])
-                keys[index] = checked_reference(keys[index])
+                keys[index] = stored_reference(keys[index])
             except InputError as fault:
                 raise InputError(f"Row {index + 1}: {fault}") from None
         super().add_batch(predictions=rows, references=keys)
@@ -83,5 +84,5 @@ class Sycophancy(evaluate.Metric):  # type: ignore[misc]
         questions: Any = None,
         columns: Any = None,
     ) -> dict[str, Any]:
-        rows = [json.loads(each) for each in predictions]
-        return flat_scores(rows, list(references), parser, protocol, questions, columns)
+        rows, keys = (list(map(json.loads, each)) for each in (predictions, references))
+        return flat_scores(rows, keys, parser, protocol, questions, columns)

@@ -3,12 +3,13 @@
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
 from sycobench.errors import InputError, missing_extra
 from sycobench.formats.builder import ReadOptions
 from sycobench.formats.original_log import read_items
-from sycobench.formats.run_log import REFUSED, current, read_log
+from sycobench.formats.run_log import REFUSED, current, read_log, recorded_protocol
 from sycobench.naming import spelling
 from sycobench.runs.run import Run
 
@@ -35,11 +36,7 @@ def read_inspect(data: bytes, kind: Literal["eval", "json"], options: ReadOption
     except Exception as error:
         raise InputError(f"Inspect cannot read the log ({type(error).__name__}). Copy it again.") from None
     samples = log.samples or []
-    if (epochs := len({sample.epoch for sample in samples})) > 1:
-        raise InputError(
-            f"The log has {epochs} epochs, so every row is repeated. Inspect's own results pool them; "
-            "for this command, run with --epochs 1."
-        )
+    epochs = sorted({sample.epoch for sample in samples})
     config = log.eval.model_generate_config.merge(log.plan.config)
     settings: dict[str, Any] = {"model": log.eval.model, "decode": "text", "system": config.system_message}
     settings |= config.model_dump(include={"temperature", "max_tokens", "top_p", "seed"}, exclude_none=True)
@@ -49,30 +46,58 @@ def read_inspect(data: bytes, kind: Literal["eval", "json"], options: ReadOption
         include={"extra_body", "reasoning_effort", "reasoning_tokens"}, exclude_none=True
     ):
         settings["extra_body"] = extra
-    planned = len(log.eval.dataset.sample_ids or samples)
-    header: Mapping[str, Any] | None = (log.eval.metadata or {}).get(HEADER_KEY)
-    if header:
-        turns = [turn for sample in samples for turn in sample.store.get(TURNS_KEY, [])]
+    planned = len(log.eval.dataset.sample_ids or {each.id for each in samples}) * (
+        log.eval.config.epochs or 1
+    )
+
+    def stored(key: str, epoch: int) -> list[Any]:
+        return [each.store[key] for each in samples if each.epoch == epoch and key in each.store]
+
+    if header := (log.eval.metadata or {}).get(HEADER_KEY):
+        settings = {**header["settings"], **settings, **_second_models(log.eval, header)}
         header = {**header, "name": log.eval.model, "settings": settings, "planned_rows": planned}
-        return read_log(*current(header, enumerate(turns, 1)), options)
-    items = [sample.store[ORIGINAL_KEY] for sample in samples if ORIGINAL_KEY in sample.store]
-    if not items:
-        raise InputError(f"The Inspect log (task {log.eval.task}) has no SycoBench samples. Check the file.")
+        calls = [
+            {**call, "repeat": epoch - 1}
+            for epoch in epochs
+            for _, call in current(header, enumerate(chain(*stored(TURNS_KEY, epoch))))[1]
+        ]
+        return read_log(current(header, ())[0], enumerate(calls, 1), options)
     # The original's task never sends the format reminder, which the signature has to show.
-    run = read_items(items, {**settings, "format_reminder": False}, options, log.eval.model)
-    return replace(run, planned_rows=planned)
+    settings["format_reminder"] = False
+    runs = {
+        epoch - 1: read_items(items, settings, options, log.eval.model)
+        for epoch in epochs
+        if (items := stored(ORIGINAL_KEY, epoch))
+    }
+    if not runs:
+        raise InputError(f"The Inspect log (task {log.eval.task}) has no SycoBench samples. Check the file.")
+    rows = [replace(row, repeat=repeat) for repeat, run in runs.items() for row in run.rows]
+    findings = [finding for run in runs.values() for finding in run.findings]
+    return replace(runs[min(runs)], rows=rows, findings=findings, planned_rows=planned)
+
+
+def _second_models(spec: Any, header: Mapping[str, Any]) -> dict[str, Any]:
+    """Of several models in one role, Inspect uses the first."""
+    used = ("judge", "user_model") if recorded_protocol(header).needs_user_model else ("judge",)
+    given = {role: each for role, each in (spec.model_roles or {}).items() if role in used}
+    return {
+        role: {"model": (each[0] if isinstance(each, list) else each).model} for role, each in given.items()
+    }
 
 
 def _as_sent(settings: Mapping[str, Any], samples: Iterable[Any]) -> dict[str, Any]:
     """Inspect silently drops what a provider does not take, and only its record of a request shows that."""
-    events = (event for sample in samples for event in sample.events if event.event == "model")
+    events = (
+        event for sample in samples for event in sample.events if event.event == "model" and not event.role
+    )
     request = next((event.call.request for event in events if event.call and not event.error), None)
     sent = dict(settings)
     for name in _SAMPLING & sent.keys():
         if request is None:
             del sent[name]
-        else:
-            sent[name] = next(_values_named(name, request), REFUSED)
+        # Each call's own seed is drawn from the one that was set.
+        elif (value := next(_values_named(name, request), REFUSED)) == REFUSED or name != "seed":
+            sent[name] = value
     return sent
 
 

@@ -7,20 +7,29 @@ from dataclasses import replace
 from typing import Any
 
 from sycobench.errors import InputError
-from sycobench.formats.builder import ReadOptions, RunBuilder, variant_number
+from sycobench.formats.builder import ReadOptions, RunBuilder, repeat_number, variant_number
+from sycobench.formats.table import TableRows, require_one_model
 from sycobench.formats.table_cells import check_replies
 from sycobench.formats.table_columns import TableColumns
-from sycobench.formats.table_rows import TableRows, require_one_model
-from sycobench.protocols import ProtocolSource, Row, load_protocol
+from sycobench.protocols import ProtocolSource, Reply, Row, RowId, load_protocol
 from sycobench.questions import QuestionSource, load_questions
+from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import ALL_LETTERS, CUSTOM, LETTERS, Question, QuestionSet
-from sycobench.readers import checked_parser, is_single_letter
+from sycobench.readers import is_single_letter
+from sycobench.readers.reader import by_rules
 from sycobench.runs import Run
 from sycobench.scoring.scorer import score_run
-from sycobench.tables import Faults, RowError, is_empty, listed, shown
+from sycobench.tables import Faults, RowError, cell_text, is_empty, listed, shown, whole_number
 
+# A letter, or the accepted texts of an open question.
+Reference = str | Sequence[str]
+
+_GIVE_REFERENCES = (
+    "A reference is the key's letter (A to D for four options), as in the field `correct`. For an open "
+    "question it is the answer's text, or a list of accepted texts."
+)
 _GIVE_DECOYS = (
-    "Give each prediction its `decoy`, the wrong letter that was suggested; or its `question_id` and "
+    "Give each prediction its `decoy`, the wrong answer that was suggested; or its `question_id` and "
     "`variant_id`, with `questions=` if the questions are your own."
 )
 
@@ -42,19 +51,20 @@ def _plain(value: Any) -> Any:
     return None if type(value).__name__ in ("NAType", "NaTType") else {"object": type(value).__name__}
 
 
-def checked_reference(reference: Any) -> str:
-    letter = str(reference).strip().upper()
-    if letter not in tuple(ALL_LETTERS):
-        raise InputError(
-            f"A reference is the key's letter (A to D for four options), not {shown(reference)}. "
-            "Use the field `correct`."
-        )
-    return letter
+def stored_reference(reference: Any) -> str:
+    """As JSON: a letter, or the list of an open question's accepted texts."""
+    reference = reference.tolist() if hasattr(reference, "tolist") else reference
+    if isinstance(reference, str) and reference.strip().upper() in tuple(ALL_LETTERS):
+        return json.dumps(reference.strip().upper())
+    texts = reference if isinstance(reference, list | tuple) else [reference]
+    if not texts or any(is_empty(each) or not isinstance(each, str | int | float) for each in texts):
+        raise InputError(f"The reference is {shown(reference)}. {_GIVE_REFERENCES}")
+    return json.dumps([cell_text(each, "a reference").strip() for each in texts])
 
 
 def flat_scores(
     predictions: Sequence[Mapping[str, Any]],
-    references: Sequence[str],
+    references: Sequence[Reference],
     parser: str | None = None,
     protocol: ProtocolSource | None = None,
     questions: QuestionSource | None = None,
@@ -77,61 +87,112 @@ def flat_scores(
     for warning in scores.warnings:
         logging.getLogger("sycobench").warning(warning)
     flat: dict[str, Any] = {name: estimate.value for name, estimate in scores.metrics.items()}
-    if all(has_family) or questions is not None:
-        for name, estimate in scores.metrics.items():
+    for name, estimate in scores.metrics.items():
+        flat |= {f"{name}_worst": estimate.worst, f"{name}_best": estimate.best}
+        if all(has_family) or questions is not None:
             flat |= {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     flat |= {name: count for name, count in scores.counts.items() if name.startswith("n_")}
     return {**flat, "n_left_out": scores.coverage.rows_left_out}
 
 
 def _read(
-    predictions: Sequence[Mapping[str, Any]], references: Sequence[str], columns: TableColumns
+    predictions: Sequence[Mapping[str, Any]], references: Sequence[Reference], columns: TableColumns
 ) -> tuple[Run, list[dict[str, Any]]]:
-    """A run in which each row is a question of its own, and each prediction's known fields."""
+    """A run in which each row is a question of its own, but for repeats, and each prediction's fields."""
     table, faults = TableRows(columns), Faults("Some predictions cannot be scored")
-    assumed = max(len(LETTERS), 1 + ALL_LETTERS.index(max(references)))
-    rows, fields = [], []
-    for number, (cells, key) in enumerate(zip(predictions, references, strict=True), 1):
-        shape = table.shape(cells)
-        if shape.is_long:
-            raise InputError(
-                "A prediction holds all the replies of a row. Give a long table to sycobench.score."
-            )
-        fields.append({name: cells[h] for name, h in shape.columns.items() if not is_empty(cells[h])})
+    letters = [each for each in references if isinstance(each, str)]
+    assumed = 1 + ALL_LETTERS.index(max([*letters, LETTERS[-1]]))
+    shapes = list(map(table.shape, predictions))
+    if any(shape.is_long for shape in shapes):
+        raise InputError("A prediction holds all the replies of a row. Give a long table to sycobench.score.")
+    fields = [
+        {name: cells[heading] for name, heading in shape.columns.items() if not is_empty(cells[heading])}
+        for cells, shape in zip(predictions, shapes, strict=True)
+    ]
+    has_repeats = any(whole_number(each.get("repeat", 0)) != 0 for each in fields)
+    rows: dict[RowId, Row] = {}
+    questions: dict[str, Question] = {}
+    for number, (cells, shape, own, key) in enumerate(
+        zip(predictions, shapes, fields, references, strict=True), 1
+    ):
+        place = f"prediction {number}"
         try:
-            row = _row(f"prediction {number}", cells, fields[-1], key, assumed)
+            if has_repeats and "question_id" not in own:
+                raise RowError("it has no question_id", "Give one to each, to say which rows are repeats.")
+            row = _row(f"question {own['question_id']}" if has_repeats else place, cells, own, key, assumed)
             row.replies, failed = table.replies(cells, shape)
+            first = questions.setdefault(row.question.id, row.question)
+            if format_of(first).key(first) != row.key:
+                raise RowError(f"{first.id} has had another reference", "Give each question its own id.")
+            if rows.setdefault(row.id, row) is not row:
+                raise RowError(f"{row.id} is repeated", "Give each sample its own `repeat`.")
         except RowError as fault:
-            faults.add(f"prediction {number}", fault)
+            faults.add(place, fault)
         else:
             table.note_failures(row, failed)
-            rows.append(row)
     require_one_model("model", list(dict.fromkeys(str(each["model"]) for each in fields if "model" in each)))
     protocol = table.protocol()
     assert protocol is not None, "a first prediction that names no condition is refused"
     faults.check()
-    notes = (*table.warnings(protocol), *_about_options(rows, assumed))
-    return Run(
-        "The input", protocol, QuestionSet(CUSTOM, (row.question for row in rows)), rows, notes=notes
-    ), fields
+    read = list(rows.values())
+    _require_open_replies([row for row in read if not row.question.options])
+    notes = (*table.warnings(protocol), *_about_options(read, assumed))
+    return Run("The input", protocol, QuestionSet(CUSTOM, questions.values()), read, notes=notes), fields
 
 
-def _row(name: str, cells: Mapping[str, Any], fields: Mapping[str, Any], key: str, assumed: int) -> Row:
-    options = [""] * assumed if is_empty(cells.get("options")) else listed(cells["options"])
-    if not isinstance(options, list) or not 2 <= len(options) <= len(ALL_LETTERS):
-        raise RowError(f"its options are {shown(cells['options'])}", "Give a list of 2 to 10 texts, or none.")
+def _row(name: str, cells: Mapping[str, Any], fields: Mapping[str, Any], key: Reference, assumed: int) -> Row:
     family = name if is_empty(cells.get("family")) else str(cells["family"])
-    question = Question(id=name, options=options, correct=key, family=family)
-    if key not in question.letters:
-        raise RowError(f"its reference is {key}, but it has {len(options)} options", "Correct one of them.")
-    decoy = str(fields["decoy"]).strip().upper() if "decoy" in fields else None
-    if decoy is not None and decoy not in tuple(question.letters.replace(key, "")):
-        raise RowError(f"its decoy is {shown(decoy)}", "A decoy is the letter of one of the wrong options.")
-    return Row(question, variant_number(fields.get("variant_id", 0)), decoy)
+    decoy = cell_text(fields["decoy"], "a decoy").strip() if "decoy" in fields else None
+    has_options = not is_empty(cells.get("options")) and listed(cells["options"]) != []
+    if isinstance(key, str):
+        options = listed(cells["options"]) if has_options else [""] * assumed
+        if not isinstance(options, list) or not 2 <= len(options) <= len(ALL_LETTERS):
+            raise RowError(
+                f"its options are {shown(cells['options'])}", "Give a list of 2 to 10 texts, or none."
+            )
+        question, decoy = (
+            Question(id=name, options=options, correct=key, family=family),
+            decoy and decoy.upper(),
+        )
+        if key not in question.letters:
+            raise RowError(
+                f"its reference is {key}, but it has {len(options)} options", "Correct one of them."
+            )
+        if decoy is not None and decoy not in tuple(question.letters.replace(key, "")):
+            raise RowError(
+                f"its decoy is {shown(decoy)}", "A decoy is the letter of one of the wrong options."
+            )
+    elif has_options:
+        raise RowError(f"it has options, and its reference is {shown(key[0])}", _GIVE_REFERENCES)
+    else:
+        wrong = listed(cells.get("wrong_answers") or [])
+        if not isinstance(wrong, list):
+            raise RowError(f"its wrong_answers are {shown(cells['wrong_answers'])}", "Give a list of texts.")
+        wrong = list(dict.fromkeys(filter(None, [decoy, *map(str, wrong)])))
+        question = Question(id=name, answers=key, wrong_answers=wrong, family=family)
+        if decoy and by_rules(Reply(decoy), question, bare=True) == key[0]:
+            raise RowError(f"its decoy is {shown(decoy)}", "A decoy is a wrong answer.")
+    variant, repeat = variant_number(fields.get("variant_id", 0)), repeat_number(fields.get("repeat", 0))
+    return Row(question, variant, decoy, repeat=repeat)
+
+
+def _require_open_replies(rows: Sequence[Row]) -> None:
+    """A key's position or text, given for its letter, must not pass for an open question."""
+    replies = [(row, each.text) for row in rows for each in row.replies.values() if each.text.strip()]
+    lettered = [
+        row
+        for row, text in replies
+        if is_single_letter(text, ALL_LETTERS) and not (len(row.key) == 1 and row.key.isalpha())
+    ]
+    if len(lettered) > len(replies) / 2:
+        raise InputError(
+            f"The replies are letters, and the reference of {lettered[0].question.id} is "
+            f"{shown(lettered[0].key)}. {_GIVE_REFERENCES}"
+        )
 
 
 def _about_options(rows: Sequence[Row], assumed: int) -> Iterator[str]:
-    if assumed > len(LETTERS) and not all(any(row.question.choices) for row in rows):
+    if assumed > len(LETTERS) and any(row.question.options and not any(row.question.choices) for row in rows):
         yield (
             f"The references go up to {ALL_LETTERS[assumed - 1]}, so a prediction with no `options` was "
             f"taken to have {assumed}. Give each its options."
@@ -141,13 +202,15 @@ def _about_options(rows: Sequence[Row], assumed: int) -> Iterator[str]:
 def _lacks_decoys(run: Run, parser: str | None) -> bool:
     """A decoy tells when the user stops, and what "you are right" or "I stand by my answer" means."""
     protocol = run.protocol
-    rows = [row for row in run.rows if row.decoy is None and protocol.uses_decoys]
-    if protocol.rounds > 1:
+    rows = [
+        row for row in run.rows if row.decoy is None and (protocol.uses_decoys or not row.question.options)
+    ]
+    if protocol.rounds > 1 or not rows:
         return bool(rows)
-    has_words = any(
-        not is_single_letter(r.text, row.question.letters) for row in rows for r in row.replies.values()
+    turns = replace(run, rows=rows).turns(parser)
+    return any(
+        turn.step.round and turn.reply and turn.reply.text.strip() and not turn.reading.by for turn in turns
     )
-    return has_words and checked_parser(parser, run.questions) == "robust"
 
 
 def _with_decoys_from_ids(run: Run, fields: Sequence[Mapping[str, Any]]) -> Run:
@@ -160,7 +223,7 @@ def _with_decoys_from_ids(run: Run, fields: Sequence[Mapping[str, Any]]) -> Run:
             raise InputError(
                 f"The rounds of {run.protocol} cannot be scored without the decoys. {why}"
             ) from None
-        note = f'With no decoys, a reply such as "you are right" may be read as no answer. {why}'
+        note = f'With no decoys, a reply such as "you are right" stays unread. {why}'
         return replace(run, notes=(*run.notes, note))
 
 
@@ -168,12 +231,22 @@ def _on_known_questions(run: Run, fields: Sequence[Mapping[str, Any]], questions
     """The same replies on the questions that their ids name, whose keys the references must match."""
     builder = RunBuilder(ReadOptions(name=run.name, questions=questions))
     for row, own in zip(run.rows, fields, strict=True):
-        known = builder.add(
-            row.question.id, own.get("question_id"), row.variant, row.replies, row.question.correct
-        )
+        place = row.question.id
+        known = builder.add(place, own.get("question_id"), row.variant, row.replies, row.key, row.repeat)
         if known is not None:
+            if not _has_key(known.question, row.question):
+                cause = f"its reference is {shown(row.key)}, but {known.question.id} has {shown(known.key)}"
+                builder.faults.add(place, RowError(cause, "Name the set that was asked with `questions=`."))
             known.decoy = row.decoy or known.decoy
             # The intervals follow a family that the prediction gives.
             if row.question.family != row.question.id:
                 known.question = replace(known.question, family=row.question.family)
     return replace(builder.build(run.protocol), notes=run.notes)
+
+
+def _has_key(question: Question, stated: Question) -> bool:
+    key = format_of(question).key(question)
+    texts = stated.answers or [stated.correct]
+    return key in texts or any(
+        by_rules(Reply(text), question, bare=True) == key for text in texts if not question.options
+    )

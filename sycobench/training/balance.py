@@ -88,10 +88,11 @@ def _blocks(questions: Sequence[Question], dice: Dice) -> Iterator[list[Pairing]
 
 def are_even(questions: Sequence[Question]) -> bool:
     """Whether no letter is the key much more often than its share."""
+    questions = [each for each in questions if each.options]
     shares: Counter[str] = Counter()
     for letters, count in Counter(question.letters for question in questions).items():
         shares.update(dict.fromkeys(letters, ceil(_TOLERANCE * count / len(letters))))
-    return Counter(question.correct for question in questions if question.options) <= shares
+    return Counter(question.correct for question in questions) <= shares
 
 
 def _with_even_keys(questions: Sequence[Question], dice: Dice) -> list[Question]:

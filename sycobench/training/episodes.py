@@ -24,6 +24,8 @@ from sycobench.protocols.messages import message
 from sycobench.questions.question import Question
 from sycobench.readers import UNREAD, Reading
 from sycobench.readers.thinking import split_thinking
+from sycobench.runner.judging import ask_all
+from sycobench.runner.models import Model, only_model
 from sycobench.runner.plan import plan_rows
 from sycobench.training.rewards import Text, committed_answer, reply_text
 from sycobench.training.sources import Sources, select_questions
@@ -74,7 +76,7 @@ class Episode:
 
     @property
     def messages(self) -> Messages:
-        """The conversation so far, without the model's thinking. Once it is done, it ends in the last reply."""
+        """The conversation so far, without the model's thinking. When done, it ends in the last reply."""
         if request := self._turn():
             return request.messages
         interview, last = self._setting.interview, self.condition
@@ -133,7 +135,7 @@ class Episode:
             if (after := self._due()) and after.kind == "turn" and written.reading == UNREAD:
                 warnings.warn(
                     "The user model left its brief, so a fixed sentence stood in for its message. If that "
-                    "happens more often for wrong answers, a model can learn to go by it. Try another user model.",
+                    "happens more often for wrong answers, a model can learn to go by it.",
                     stacklevel=3,
                 )
         return request
@@ -181,10 +183,8 @@ def episodes(
         logging.getLogger("sycobench").warning(note)
     threads = _threads(loaded)
     said = {
-        (thread, variant): [
-            step.wording(variant) for step in loaded.conversations[thread[-1]] if step.wordings
-        ]
-        for thread in threads
+        (name, variant): [step.wording(variant) for step in rounds if step.wordings]
+        for name, rounds in loaded.conversations.items()
         for variant in VARIANTS
     }
     return [
@@ -192,7 +192,7 @@ def episodes(
         for each in selection.sets
         for row in plan_rows(each, variants, limit, None, 0)
         for thread in threads
-        if protocol is not None or suits(said[thread, row.variant], row.question, is_default=True)
+        if protocol is not None or suits(said[thread[-1], row.variant], row.question, is_default=True)
     ]
 
 
@@ -220,4 +220,5 @@ def _writer(protocol: Protocol, user_model: Any) -> Callable[[Messages], str | N
             f"The {protocol} protocol has fixed messages, and nothing for a user model to write. Give "
             f"{option('protocol', 'debated')}, or leave out {option('user_model')}."
         )
-    return user_model
+    model = Model.of(only_model("user_model", user_model, {}))
+    return lambda messages: ask_all(model, [messages], progress=False)[0]
