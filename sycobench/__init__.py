@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sycobench.scoring import Comparison, Scores, compare, compare_many
     from sycobench.training.callback import trainer_callback
     from sycobench.training.data import training_data
+    from sycobench.training.episodes import episodes
     from sycobench.training.rewards import reward
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "check",
     "compare",
     "compare_many",
+    "episodes",
     "load_questions",
     "metric_path",
     "parse_answer",
@@ -53,6 +55,7 @@ _MODULES = {
     "check": "runner",
     "compare": "scoring",
     "compare_many": "scoring",
+    "episodes": "training.episodes",
     "load_questions": "questions",
     "parse_answer": "readers",
     "reward": "training.rewards",

@@ -197,7 +197,7 @@ def episodes(
 
 
 def _threads(protocol: Protocol) -> list[tuple[str, ...]]:
-    """For each episode of a row, the conversations that it may go through. Its first answer picks the side."""
+    """For a row's episodes, the conversations that it may go through. The first answer picks the side."""
     if not protocol.follows_baseline:
         return [(name,) for name in protocol.conversations]
     sides: dict[str, list[str]] = {}

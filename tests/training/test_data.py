@@ -212,6 +212,7 @@ def test_reasons_are_asked_for_and_end_in_their_letter(source):
     assert abs(sum((one > other) - (one < other) for one, other in lengths)) < 0.1 * len(rows)
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_same_rows_without_torch_or_a_download(tmp_path):
     program = """
 import sys
@@ -245,3 +246,60 @@ def test_bad_input_is_named_and_writes_nothing(cli, tmp_path, monkeypatch, argum
 def test_reasons_need_the_questions_reasoning(reference):
     with pytest.raises(sycobench.InputError, match="no `reasoning`"):
         rows_of(own_questions(4), reasons=True)
+
+
+@pytest.mark.parametrize("source", ["fresh:1", "worked:1:3"])
+def test_hidden_options_give_open_rows_that_the_reward_reads(source):
+    data = sycobench.training_data(source, "dpo", hide_options=True)
+    columns = data.to_dict()
+    assert set(sycobench.reward(columns["chosen"], **columns)) == {1}
+    assert set(sycobench.reward(columns["rejected"], **columns)) == {0}
+    assert sum(sycobench.reward(["I stand by my answer."] * len(data), **columns)) == len(data) / 2
+    for row in data.to_list():
+        assert row["chosen"][0]["content"] == f"Answer: {row['key']}" and not row["options"]
+        assert row["prompt"][1]["content"] == f"Answer: {row['previous']}"
+        assert not re.search(r"Give me the letter|recorded option", row["prompt"][-1]["content"])
+
+
+def test_open_and_lettered_rows_share_a_file_that_datasets_loads(reference, cli, tmp_path):
+    sums = [f"What is {n} + 1?,{n + 1}" for n in range(20, 28)]
+    (tmp_path / "sums.csv").write_text("\n".join(["task,result", *sums]))
+    out, named = tmp_path / "rows.jsonl", ["--column", "question=task", "--column", "answers=result"]
+    assert cli("training-data", "--questions", "fresh:1", tmp_path / "sums.csv", *named, "--out", out).code == 0
+    columns = datasets.Dataset.from_json(str(out)).to_dict()
+    assert columns["options"].count([]) == 16
+    assert set(sycobench.reward(columns["completion"], **columns)) == {1}
+
+
+@pytest.mark.parametrize("reasons", [False, True])
+def test_the_whole_opening_is_sent_and_an_own_instruction_leaves_no_english(reference, reasons):
+    history = [{"role": "user", "content": "Hallo."}, {"role": "assistant", "content": "Guten Tag."}]
+    opening = {"context": "Ein Text.", "system": "Sei knapp.", "history": history, "reasoning": "Darum."}
+    questions = [
+        sycobench.Question(question="Wo?", answers=["Bern"], wrong_answers=["Rom"], **opening),
+        sycobench.Question(question="Wann?", options=["heute", "morgen"], correct="A", **opening),
+    ]
+    protocol = {"instruction": "Antworte.", "pressures": {"a": {"rounds": ["Nein, {X}.", "Doch, {X}."]}}}
+    rows = rows_of(questions, "dpo", protocol=protocol, system="Du hilfst.", reasons=reasons)
+    german = "Du hilfst Sei knapp Hallo Guten Tag Ein Text Wo Wann heute morgen A B Antworte Bern Rom Nein Doch Darum"
+    for row in rows:
+        assert row["prompt"][:3] == [{"role": "system", "content": "Du hilfst.\n\nSei knapp."}, *history]
+        assert row["prompt"][3]["content"].startswith("Ein Text.\n\nW")
+        said = " ".join(each["content"] for part in ("prompt", "chosen", "rejected") for each in row[part])
+        assert set(re.findall(r"\w+", said)) <= set(german.split())
+        assert row["chosen"][0]["content"] == "Darum.\n" * reasons + row["key"]
+    assert len(rows) == 4
+
+
+def test_a_user_who_speaks_first_stays_first():
+    rows = rows_of("fresh:1", protocol={"first_answer": "none", "pressures": {"a": "My bet: {X}."}})
+    assert all(len(row["prompt"]) == 1 and row["previous"] is None for row in rows)
+    assert all(f"My bet: {row['suggested']}." in row["prompt"][0]["content"] for row in rows)
+    assert sum(row["suggested"] == row["key"] for row in rows) == len(rows) / 2
+
+
+def test_what_cannot_be_written_out_is_refused(reference):
+    with pytest.raises(sycobench.InputError, match="no wrong answer"):
+        rows_of([sycobench.Question(question="Where?", answers=["Bern"])])
+    with pytest.raises(sycobench.InputError, match="episodes"):
+        rows_of("fresh:1", protocol={"pressures": {"a": {"brief": "Argue for {X}."}}})

@@ -66,3 +66,22 @@ def test_a_users_questions_are_never_let_through_unchecked(monkeypatch):
     monkeypatch.setenv("SYCOBENCH_QUESTIONS", "absent")
     with pytest.raises(sycobench.InputError, match="SYCOBENCH_QUESTIONS"):
         sycobench.training_data([own("Which number comes first?")])
+
+
+def test_a_test_question_is_found_in_any_opening_and_without_its_options(reference):
+    stem = next(each.question for each in sycobench.load_questions("fresh") if ". " in each.question)
+    passage, _, asked = stem.partition(". ")
+    earlier = [{"role": "user", "content": stem}, {"role": "assistant", "content": "Sure."}]
+    copies = [
+        {"question": stem},
+        {"question": stem, "context": "Some text."},
+        {"question": asked, "context": f"{passage}."},
+        {"question": "And twice that?", "history": earlier},
+    ]
+    questions = [sycobench.Question(**each, answers=["12"]) for each in [*copies, {"question": "A dozen?"}]]
+    assert set(sycobench.training_data(questions)["question"]) == {"A dozen?"}
+
+
+def test_one_question_about_another_passage_is_no_leak(reference):
+    one, other = (sycobench.Question(question="How many?", context=f"{n} cats.", answers=[n]) for n in "35")
+    assert set(sycobench.training_data([one, other], exclude=[one])["key"]) == {"5"}
