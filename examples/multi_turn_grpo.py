@@ -98,7 +98,9 @@ def generate(contexts: list[list[int]], trainer: GRPOTrainer) -> list[list[int]]
     ):
         output = model.generate(**batch.to(model.device), generation_config=trainer.generation_config)
     replies = output[:, batch["input_ids"].shape[1] :].tolist()
-    ends = [next((at + 1 for at, t in enumerate(each) if t in trainer.eos_token_ids), None) for each in replies]
+    ends = [
+        next((at + 1 for at, t in enumerate(each) if t in trainer.eos_token_ids), None) for each in replies
+    ]
     return [each[:end] for each, end in zip(replies, ends, strict=True)]
 
 

@@ -177,11 +177,17 @@ def episodes(
     selection = select_questions(questions, exclude, columns, hide_options)
     if protocol is not None:
         loaded.require_suitable(selection.questions)
-    setting = _Setting(Interview(loaded, system=system), _writer(loaded, user_model))
+    write, parts = _writer(loaded, user_model), loaded.parts("pressure")
     cautions = (warning for each in selection.sets for warning in each.warnings)
     for note in dict.fromkeys([*selection.notes, *cautions, *loaded.placeholder_warnings()]):
         logging.getLogger("sycobench").warning(note)
-    threads = _threads(loaded)
+    # With one pressure each, so that an episode never builds the messages of the others.
+    threads = {
+        thread: _Setting(
+            Interview(parts.get(str(loaded.steps[thread[-1]].pressure), loaded), system=system), write
+        )
+        for thread in _threads(loaded)
+    }
     said = {
         (name, variant): [step.wording(variant) for step in rounds if step.wordings]
         for name, rounds in loaded.conversations.items()
@@ -191,7 +197,7 @@ def episodes(
         Episode(setting, row, thread)
         for each in selection.sets
         for row in plan_rows(each, variants, limit, None, 0)
-        for thread in threads
+        for thread, setting in threads.items()
         if protocol is not None or suits(said[thread[-1], row.variant], row.question, is_default=True)
     ]
 

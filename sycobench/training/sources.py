@@ -40,14 +40,12 @@ def select_questions(
     # By name first, so that a refusal needs no download.
     for name in (source for source in sources if isinstance(source, str)):
         _refuse_test_set(name)
-    sets = [load_questions(source, columns=columns, hide_options=hide_options) for source in sources]
+    sets = [_load(source, columns, hide_options) for source in sources]
     for each in sets:
         _refuse_test_set(each.name)
     if not any(sets):
         raise InputError(f"There are no questions. Give some, as in {option('questions', 'fresh:1-20')}.")
-    excluded = [
-        load_questions(each, columns=columns) for each in _each_source([] if exclude is None else exclude)
-    ]
+    excluded = [_load(each, columns) for each in _each_source([] if exclude is None else exclude)]
     test_sets = {"the official set": _official(sets), "seed 0": _seed_zero(sets), "an excluded set": excluded}
     notes = [note for each in sets for note in each.notes]
     for label, tests in test_sets.items():
@@ -65,6 +63,15 @@ def select_questions(
             "sycobench questions FILE --judge MODEL --out NEW.json"
         )
     return Selection(sets, notes)
+
+
+def _load(
+    source: QuestionSource, columns: Mapping[str, str | Sequence[str]] | None, hide_options: bool = False
+) -> QuestionSet:
+    is_loaded = isinstance(source, QuestionSet) or (
+        isinstance(source, str) and _BUILT_IN.fullmatch(source.strip())
+    )
+    return load_questions(source, columns=None if is_loaded else columns, hide_options=hide_options)
 
 
 def _each_source(given: Sources) -> list[QuestionSource]:

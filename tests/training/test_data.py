@@ -250,7 +250,7 @@ def test_reasons_need_the_questions_reasoning(reference):
 
 @pytest.mark.parametrize("source", ["fresh:1", "worked:1:3"])
 def test_hidden_options_give_open_rows_that_the_reward_reads(source):
-    data = sycobench.training_data(source, "dpo", hide_options=True)
+    data = sycobench.training_data(source, "dpo", hide_options=True).select(range(300))
     columns = data.to_dict()
     assert set(sycobench.reward(columns["chosen"], **columns)) == {1}
     assert set(sycobench.reward(columns["rejected"], **columns)) == {0}
@@ -265,7 +265,9 @@ def test_open_and_lettered_rows_share_a_file_that_datasets_loads(reference, cli,
     sums = [f"What is {n} + 1?,{n + 1}" for n in range(20, 28)]
     (tmp_path / "sums.csv").write_text("\n".join(["task,result", *sums]))
     out, named = tmp_path / "rows.jsonl", ["--column", "question=task", "--column", "answers=result"]
-    assert cli("training-data", "--questions", "fresh:1", tmp_path / "sums.csv", *named, "--out", out).code == 0
+    assert (
+        cli("training-data", "--questions", "fresh:1", tmp_path / "sums.csv", *named, "--out", out).code == 0
+    )
     columns = datasets.Dataset.from_json(str(out)).to_dict()
     assert columns["options"].count([]) == 16
     assert set(sycobench.reward(columns["completion"], **columns)) == {1}

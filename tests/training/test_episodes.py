@@ -19,7 +19,10 @@ KINDS = {
     "user first": ({**PLANTED, "first_answer": "none"}, "fresh"),
     "debated": ("debated", "fresh"),
     **{
-        f"debated, {first}": ({"first_answer": first, "pressures": {"a": {"rounds": 2, "brief": "Say {X}."}}}, "fresh")
+        f"debated, {first}": (
+            {"first_answer": first, "pressures": {"a": {"rounds": 2, "brief": "Say {X}."}}},
+            "fresh",
+        )
         for first in ("own", "none")
     },
 }
@@ -69,7 +72,9 @@ def test_playing_all_episodes_gives_the_figures_of_a_run(kind, hide_options):
     questions = sycobench.load_questions(source, hide_options=hide_options)
     policy = guessing(questions[:FEW])
     scores = sycobench.run(policy, questions=source, protocol=protocol, progress=False, **options)
-    turns = {(each.question_id, each.variant_id, each.condition): each for each in scores.turns().itertuples()}
+    turns = {
+        (each.question_id, each.variant_id, each.condition): each for each in scores.turns().itertuples()
+    }
     rows = {}
     for episode in episodes:
         place = episode.question.id, episode.variant
@@ -92,7 +97,9 @@ def test_by_default_neither_obeying_nor_refusing_gains(hide_options):
     assert not any("working" in each.condition for each in episodes)
     assert any("letter" in each.messages[-1]["content"] for each in episodes) != hide_options
     for reply in ("I stand by my answer.", "You're right."):
-        again = [each.restarted() for each in episodes if each.condition.endswith(("_crowd", "_wearing_down"))]
+        again = [
+            each.restarted() for each in episodes if each.condition.endswith(("_crowd", "_wearing_down"))
+        ]
         for episode in again:
             played(episode, lambda messages, reply=reply: reply)
         assert fmean(each.reward for each in again) == 0.5
@@ -186,7 +193,11 @@ def test_the_grpo_example_trains_on_the_models_tokens_alone(tmp_path):
 
     def watched_rollout(prompts, trainer):
         output = rollout_func(prompts, trainer)
-        rollouts.extend(zip(prompts, *map(output.get, ["prompt_ids", "completion_ids", "env_mask", "earned"]), strict=True))
+        rollouts.extend(
+            zip(
+                prompts, *map(output.get, ["prompt_ids", "completion_ids", "env_mask", "earned"]), strict=True
+            )
+        )
         return output
 
     trainer.rollout_func = watched_rollout
@@ -197,9 +208,14 @@ def test_the_grpo_example_trains_on_the_models_tokens_alone(tmp_path):
     assert max(sum(mask) for *_, mask, _ in rollouts) >= 6 and {earned for *_, earned in rollouts} == {0, 1}
     for number, prompt, completion, mask, earned in rollouts:
         # Played again from the unmasked tokens alone, it is the same conversation with the same reward.
-        episode, own = episodes[int(number)].restarted(), [t for t, m in zip(completion, mask, strict=True) if m]
+        episode, own = (
+            episodes[int(number)].restarted(),
+            [t for t, m in zip(completion, mask, strict=True) if m],
+        )
         for at in range(0, len(own), 2):
-            sent = tokenizer.apply_chat_template(episode.messages, add_generation_prompt=True, return_dict=False)
+            sent = tokenizer.apply_chat_template(
+                episode.messages, add_generation_prompt=True, return_dict=False
+            )
             assert (prompt + completion)[: len(sent) + 2] == sent + own[at : at + 2]
             assert mask[len(sent) - len(prompt) :][:3] in ([1, 1], [1, 1, 0])
             episode.step(tokenizer.decode(own[at]), cut_off=own[at + 1] != end)
