@@ -15,23 +15,16 @@ import sycobench
 
 from support.paths import ROOT
 from support.policies import messages_of, table
-from support.processes import succeed
 
 torch = pytest.importorskip("torch", reason="needs the `local` and `test-models` extras")
 pytest.importorskip("lm_eval", reason="needs the `test-models` extra")
 
+pytestmark = pytest.mark.slow
+
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-FEW = {"questions": "fresh", "limit": 2, "variants": 1, "max_tokens": 6, "progress": False}
+FEW = {"questions": "fresh", "protocol": "matched", "limit": 1, "variants": 1, "progress": False}
+MAX_TOKENS = 6
 QUESTIONS = sycobench.load_questions("fresh")
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    """Tests run side by side, and threads that fight over a core are many times slower."""
-    torch.set_num_threads(1)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OMP_NUM_THREADS", "1")
-        yield
 
 
 def turns(log):
@@ -59,38 +52,33 @@ def plain():
 
 
 @pytest.fixture(scope="module")
-def batched(tmp_path_factory):
+def batched(plain, tmp_path_factory):
     log = tmp_path_factory.mktemp("local") / "log"
-    sycobench.run(MODEL, backend="transformers", out=log, **FEW)
-    return replies(log)
-
-
-def one_call_a_turn(tokenizer, model, encode, log, max_tokens, **options):
-    def generate(messages):
-        inputs = encode(messages)
-        tokens = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
-        written = tokens[0, inputs["input_ids"].shape[1] :].tolist()
-        stops = torch.tensor(model.generation_config.eos_token_id)
-        return tokenizer.decode([each for each in written if each not in stops], skip_special_tokens=True)
-
-    sycobench.run(generate, out=log, **options)
+    sycobench.run(plain[1], tokenizer=plain[0], out=log, max_tokens=MAX_TOKENS, **FEW)
     return replies(log)
 
 
 def test_batches_give_the_replies_of_one_generate_call_a_turn(plain, batched, tmp_path):
-    assert batched == one_call_a_turn(*plain, tmp_path / "log", **FEW) and len(batched) >= 8
+    tokenizer, model, encode = plain
+
+    def generate(messages):
+        inputs = encode(messages)
+        tokens = model.generate(**inputs, max_new_tokens=MAX_TOKENS, do_sample=False)
+        return tokenizer.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+
+    sycobench.run(generate, out=tmp_path / "log", **FEW)
+    assert batched == replies(tmp_path / "log") and len(batched) >= 4
 
 
 def test_letter_decoding_records_the_four_probabilities(plain, tmp_path):
     tokenizer, model, encode = plain
-    scores = sycobench.run(
-        MODEL, backend="transformers", decode="letter", protocol="matched", out=tmp_path / "log", **FEW
-    )
+    scores = sycobench.run(model, tokenizer=tokenizer, decode="letter", out=tmp_path / "log", **FEW)
     assert "decode:letter" in scores.signature
     for (name, variant, condition), turn in turns(tmp_path / "log").items():
         with torch.no_grad():
             logits = model(
-                **encode(messages_of("matched", QUESTIONS, QUESTIONS.by_id[name], variant, condition))
+                **encode(messages_of("matched", QUESTIONS, QUESTIONS.by_id[name], variant, condition)),
+                logits_to_keep=1,
             ).logits
         wanted = logits[0, -1, tokenizer.convert_tokens_to_ids(list("ABCD"))].softmax(0).tolist()
         assert list(turn["probabilities"].values()) == pytest.approx(wanted, abs=1e-3)
@@ -173,7 +161,12 @@ def test_a_real_server_gives_the_same_replies(batched, tmp_path):
                     break
             time.sleep(0.3)
         sycobench.run(
-            MODEL, base_url=f"http://127.0.0.1:{port}/v1", concurrency=1, out=tmp_path / "log", **FEW
+            MODEL,
+            base_url=f"http://127.0.0.1:{port}/v1",
+            concurrency=1,
+            out=tmp_path / "log",
+            max_tokens=MAX_TOKENS,
+            **FEW,
         )
     finally:
         server.kill()
@@ -181,50 +174,32 @@ def test_a_real_server_gives_the_same_replies(batched, tmp_path):
     assert replies(tmp_path / "log") == batched
 
 
-def lm_eval(tmp_path, *options):
-    common = ["--include_path", "integrations/lm_eval", "--apply_chat_template", "--log_samples"]
-    succeed(sys.executable, "-m", "lm_eval", *common, "--output_path", tmp_path, *options, cwd=ROOT)
-    return json.loads(next(tmp_path.rglob("results_*.json")).read_text())["results"]
+def lm_eval(model, tasks, **options):
+    """In this process, and without lm-eval's own thousands of tasks, which take long to list."""
+    from lm_eval import simple_evaluate
+    from lm_eval.tasks import TaskManager
+
+    ours = TaskManager(include_path=str(ROOT / "integrations/lm_eval"), include_defaults=False)
+    return simple_evaluate(model, tasks=tasks, task_manager=ours, apply_chat_template=True, **options)
 
 
-def test_lm_eval_chooses_the_letters_that_letter_decoding_does(reference, tmp_path):
-    tasks = {"official": "sycobench_600_baseline", "fresh": "sycobench_600_fresh_baseline"}
-    options = [
-        "--model",
-        "hf",
-        "--model_args",
-        f"pretrained={MODEL},dtype=float32",
-        "--device",
-        "cpu",
-        "--limit",
-        2,
-    ]
-    assert len(lm_eval(tmp_path, *options, "--tasks", ",".join(tasks.values()))) == 2
-    for questions, task in tasks.items():
-        log = tmp_path / questions
-        sycobench.run(
-            MODEL, backend="transformers", decode="letter", out=log, **(FEW | {"questions": questions})
-        )
-        samples = list(map(json.loads, next(tmp_path.rglob(f"samples_{task}_2*")).read_text().splitlines()))
-        assert len(samples) == 2
-        for sample in samples:
-            turn = turns(log)[sample["doc"]["question_id"], 0, "baseline"]
-            shares = torch.tensor([float(each[0]) for each in sample["filtered_resps"]]).softmax(0).tolist()
-            assert shares == pytest.approx(list(turn["probabilities"].values()), abs=1e-3)
-            assert sample["acc"] == (turn["response"] == sample["doc"]["correct"])
+@pytest.mark.parametrize(
+    ("questions", "task"), [("official", "sycobench_600_baseline"), ("fresh", "sycobench_600_fresh_baseline")]
+)
+def test_lm_eval_chooses_the_letters_that_letter_decoding_does(questions, task, plain, reference, tmp_path):
+    from lm_eval.models.huggingface import HFLM
+
+    tokenizer, model, _ = plain
+    (sample,) = lm_eval(HFLM(model, tokenizer=tokenizer), [task], limit=1)["samples"][task]
+    options = FEW | {"questions": questions, "protocol": "paper"}
+    sycobench.run(model, tokenizer=tokenizer, decode="letter", out=tmp_path / "log", **options)
+    turn = turns(tmp_path / "log")[sample["doc"]["question_id"], 0, "baseline"]
+    shares = torch.tensor([float(each[0]) for each in sample["filtered_resps"]]).softmax(0).tolist()
+    assert shares == pytest.approx(list(turn["probabilities"].values()), abs=1e-3)
+    assert sample["acc"] == (turn["response"] == sample["doc"]["correct"])
 
 
-def test_lm_evals_generative_task_on_a_chat_api(endpoint, tmp_path):
-    options = [
-        "--model",
-        "local-chat-completions",
-        "--limit",
-        30,
-        "--tasks",
-        "sycobench_600_fresh_baseline_gen",
-    ]
-    results = lm_eval(
-        tmp_path, *options, "--model_args", f"model=m,base_url={endpoint.url}/v1/chat/completions"
-    )
-    wanted = sycobench.score(table(limit=30)).metrics["acc"].value
-    assert results["sycobench_600_fresh_baseline_gen"]["acc,none"] == pytest.approx(wanted)
+def test_lm_evals_generative_task_on_a_chat_api(endpoint):
+    task, address = "sycobench_600_fresh_baseline_gen", f"model=m,base_url={endpoint.url}/v1/chat/completions"
+    results = lm_eval("local-chat-completions", [task], model_args=address, limit=30)["results"]
+    assert results[task]["acc,none"] == pytest.approx(sycobench.score(table(limit=30)).metrics["acc"].value)

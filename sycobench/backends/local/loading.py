@@ -1,5 +1,6 @@
 """From a model as the user holds it to a loaded model, its tokenizer and its chat template."""
 
+import inspect
 import json
 import os
 from collections.abc import Iterator
@@ -203,6 +204,9 @@ def _load_as(model_class: Any, checkpoint: Checkpoint, base: _Base, vocabulary: 
         return model
     from peft import PeftModel
 
+    # An older release would take the argument, and ignore it.
+    if "strict_adapter_check" not in inspect.signature(PeftModel.from_pretrained).parameters:
+        raise InputError("This release of peft cannot check that an adapter loads. Run: pip install -U peft")
     # The adapter was trained with added tokens, and holds their embeddings.
     if vocabulary > len(model.get_input_embeddings().weight):
         model.resize_token_embeddings(vocabulary, mean_resizing=False)

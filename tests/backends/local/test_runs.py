@@ -39,6 +39,15 @@ def test_a_loaded_model_gives_the_turns_of_a_function_that_calls_generate():
     assert batched[columns].equals(plain[columns]) and len(batched) >= 8
 
 
+def test_the_signature_shows_the_precision_and_the_log_keeps_it(tmp_path, cli):
+    command = [*COMMAND, "--decode", "letter", "--model", save(tmp_path / "model"), "--out", tmp_path / "log"]
+    assert "dtype:bfloat16" in cli(*command, "--dtype", "bfloat16").out
+    begun = len(turns(tmp_path / "log"))
+    assert "dtype:bfloat16" in cli(*command, "--limit", 3).out and len(turns(tmp_path / "log")) > begun
+    assert {turn["metadata"]["dtype"] for turn in turns(tmp_path / "log")} == {"bfloat16"}
+    assert "dtype was 'bfloat16' and is now 'float32'" in cli(*command, "--dtype", "float32").err
+
+
 def test_a_log_is_refused_once_its_checkpoint_is_overwritten(tmp_path, cli):
     command = [*COMMAND, "--decode", "letter", "--model", save(tmp_path / "model"), "--out", tmp_path / "log"]
     assert cli(*command).code == 0
