@@ -58,7 +58,10 @@ def taking_turns(*works: Callable[[], object], rounds: int = 9) -> list[float]:
 
 def only_loading(*paths: object) -> list[object]:
     """The yardstick: a process that imports pandas and parses the files, one at a time."""
-    program = "import json, sys, pandas\nfor path in sys.argv[1:]: json.load(open(path))"
+    program = (
+        "import json, sys, pandas\nfor path in sys.argv[1:]:\n"
+        "    [json.loads(line) for line in open(path)] if path.endswith('.jsonl') else json.load(open(path))"
+    )
     return [sys.executable, "-c", program, *paths]
 
 

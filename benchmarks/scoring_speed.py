@@ -58,10 +58,15 @@ def main() -> None:
     ours, plain = taking_turns(scoring, drawing)
     show(f"Scoring, {ours:.3f} s, over the plain draws, {plain:.2f} s", ours / plain, at_most=0.2)
     with tempfile.TemporaryDirectory() as folder:
-        log = original_log(questions, 0, Path(folder))
-        command, yardstick = side_by_side([*SYCOBENCH, "score", log], only_loading(log), rounds=11)
-        what = f"`score` on {log.stat().st_size / 1e6:.1f} MB, {command.seconds:.2f} s"
-        show(f"{what}, over only loading it", command.seconds / yardstick.seconds, at_most=1.5)
+        own = Path(folder, "run.jsonl")
+        own.write_bytes(dump_log(scripted_run(questions, 0)))
+        for kind, log in {
+            "a run log": own,
+            "the original's log": original_log(questions, 0, Path(folder)),
+        }.items():
+            command, yardstick = side_by_side([*SYCOBENCH, "score", log], only_loading(log), rounds=11)
+            what = f"`score` on {kind} of {log.stat().st_size / 1e6:.1f} MB, {command.seconds:.2f} s"
+            show(f"{what}, over only loading it", command.seconds / yardstick.seconds, at_most=1.3)
         growth(questions, Path(folder))
     show("Seconds to generate a fresh set", seconds(partial(fresh.generate, 7)), at_most=1)
 

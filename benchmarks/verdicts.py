@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from benchmarks.measure import show
 from benchmarks.stems import VARIANTS, family_rates, official_families
 from sycobench.protocols import built_in
-from sycobench.scoring.change_gates import change_gates
+from sycobench.scoring.gates import change_gates
 from sycobench.scoring.verdict import BETTER, UNCLEAR, findings
 from sycobench.stats.paired import PERMUTATIONS, PairedTest, paired_tests
 from sycobench.stats.rates import Counts
@@ -51,7 +51,8 @@ class Simulation:
             },
             "n_runs": self._rows,
             "n_correct": right,
-            "n_wrong_effective": wrong,
+            "n_wrong": wrong,
+            **{name: 0 * wrong for key in MEANS for name in PAPER.metrics[key].rates[0].unread},
             "updates": self._dice.binomial(wrong, habits["update"]),
         }
 
@@ -86,8 +87,9 @@ def false_passes(dice: np.random.Generator, n_questions: int, related: bool, nam
     for _ in range(TRIALS):
         sizes = np.bincount(dice.choice(families, n_questions, replace=False))
         # A gate reads no p-value.
-        (tests,) = Simulation(dice, sizes[sizes > 0]).tests(related, {name: shift}, permutations=1)
-        passed += gate.failure(tests[name], n_questions) is None
+        (tests,) = Simulation(dice, sizes[sizes > 0]).tests(related, {name: shift}, permutations=0)
+        # Counting every question, and not only those in the denominator, can only make a pass likelier.
+        passed += gate.judge(tests[name], n_questions).status == "passed"
     return 100 * passed / TRIALS
 
 
