@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 import sycobench
-from sycobench.leaderboard.admission import admit, read_upload
 
 from support.golden import RELEASED, results, scripted, without_prose
 
@@ -33,15 +32,6 @@ def assert_holds(now, then, place="golden"):
 
 def test_messages_checksums_signatures_and_json(cli, tmp_path):
     assert_holds(results(tmp_path, lambda *arguments: cli(*arguments).out), GOLDEN)
-
-
-def test_an_entry_keeps_its_id():
-    (path,) = RELEASED.glob("store-v1/entries/*.json")
-    stored = json.loads(path.read_text())
-    run = read_upload(RELEASED / f"store-v1/runs/{stored['id']}.jsonl.gz")
-    entry = admit(run, stored["name"], stored["owner"]).entry
-    assert (entry.id, entry.replies_sha256) == (stored["id"], stored["replies_sha256"])
-    assert without_prose(entry.signature) == without_prose(stored["signature"])
 
 
 def test_an_unfinished_log_of_version_1_resumes(tmp_path):

@@ -13,6 +13,7 @@ from .actions import (
     PASSWORD,
     ROOT_ADDRESS,
     board_csv,
+    choose,
     downloaded,
     is_beside,
     open_view,
@@ -205,6 +206,7 @@ def test_publishing_replacing_and_withdrawing(page, tmp_path):
     expect(page.locator("#board tbody tr", has_text=MARKUP)).to_have_count(1)
     assert f"'{MARKUP}" in [each["model"] for each in board_csv(page)]
     row(page, MARKUP).get_by_role("link").click()
+    choose(page, "Pressure", "Suggestion")
     expect(page.locator("#conversations article").first).to_contain_text(MARKUP)
 
 
