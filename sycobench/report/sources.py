@@ -9,7 +9,7 @@ from typing import Any
 from sycobench.errors import InputError, bullet_list
 from sycobench.files import user_path
 from sycobench.formats import SUFFIX, read_file, verdicts
-from sycobench.questions import load_questions
+from sycobench.questions import load_beside_replies
 from sycobench.questions.english import listed
 from sycobench.questions.official import DownloadError
 from sycobench.report.folder import VALIDATION_FILE
@@ -21,7 +21,7 @@ def read_runs(
     paths: Sequence[Path], questions: str | None, protocol: str | None, columns: Mapping[str, str] | None
 ) -> tuple[dict[Path, Run], list[str]]:
     """The runs, and why any file that was found in a folder is not one of them."""
-    question_set = None if questions is None else load_questions(questions)
+    question_set, columns = load_beside_replies(questions, columns)
     runs: dict[Path, Run] = {}
     skipped = []
     seen = {Path(questions).resolve()} if questions else set()
