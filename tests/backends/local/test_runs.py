@@ -13,7 +13,8 @@ from .tiny import torch
 
 pytestmark = pytest.mark.slow
 
-FEW = {"questions": "fresh", "limit": 2, "variants": 1, "progress": False}
+# The paper's parser goes on after a reply with no letter, as a random model's are.
+FEW = {"questions": "fresh", "limit": 2, "variants": 1, "parser": "paper", "progress": False}
 COMMAND = ["run", "--backend", "transformers", "--questions", "fresh", "--limit", 2, "--variants", 1]
 
 
