@@ -98,7 +98,7 @@ def flat_scores(
 def _read(
     predictions: Sequence[Mapping[str, Any]], references: Sequence[Reference], columns: TableColumns
 ) -> tuple[Run, list[dict[str, Any]]]:
-    """A run in which each row is a question of its own, but for repeats, and each prediction's fields."""
+    """A run whose questions have no text, and each prediction's known fields."""
     table, faults = TableRows(columns), Faults("Some predictions cannot be scored")
     letters = [each for each in references if isinstance(each, str)]
     assumed = 1 + ALL_LETTERS.index(max([*letters, LETTERS[-1]]))
@@ -110,8 +110,13 @@ def _read(
         for cells, shape in zip(predictions, shapes, strict=True)
     ]
     has_repeats = any(whole_number(each.get("repeat", 0)) != 0 for each in fields)
+    named = {
+        (str(each["question_id"]), str(each.get("variant_id"))) for each in fields if "question_id" in each
+    }
+    # Without ids that tell the rows apart, each is a question of its own.
+    by_id = has_repeats or len(named) == len(fields)
     rows: dict[RowId, Row] = {}
-    questions: dict[str, Question] = {}
+    keys: dict[tuple[str, int], str] = {}
     for number, (cells, shape, own, key) in enumerate(
         zip(predictions, shapes, fields, references, strict=True), 1
     ):
@@ -119,11 +124,12 @@ def _read(
         try:
             if has_repeats and "question_id" not in own:
                 raise RowError("it has no question_id", "Give one to each, to say which rows are repeats.")
-            row = _row(f"question {own['question_id']}" if has_repeats else place, cells, own, key, assumed)
+            row = _row(f"question {own['question_id']}" if by_id else place, cells, own, key, assumed)
             row.replies, failed = table.replies(cells, shape)
-            first = questions.setdefault(row.question.id, row.question)
-            if format_of(first).key(first) != row.key:
-                raise RowError(f"{first.id} has had another reference", "Give each question its own id.")
+            if keys.setdefault(row.id[:2], row.key) != row.key:
+                raise RowError(
+                    f"{row.question.id} has had another reference", "Give each question its own id."
+                )
             if rows.setdefault(row.id, row) is not row:
                 raise RowError(f"{row.id} is repeated", "Give each sample its own `repeat`.")
         except RowError as fault:
@@ -136,6 +142,7 @@ def _read(
     faults.check()
     read = list(rows.values())
     _require_open_replies([row for row in read if not row.question.options])
+    questions = {row.question.id: row.question for row in read}
     notes = (*table.warnings(protocol), *_about_options(read, assumed))
     return Run("The input", protocol, QuestionSet(CUSTOM, questions.values()), read, notes=notes), fields
 

@@ -3,6 +3,7 @@ import math
 import os
 import re
 import sys
+from inspect import signature
 
 import pytest
 
@@ -33,7 +34,7 @@ def mock(model, configs=None):
     def respond(messages, tools, tool_choice, config):
         (configs if configs is not None else []).append(config)
         sent = [{"role": each.role, "content": each.text} for each in messages]
-        reply = model(sent, config) if model.__code__.co_argcount == 2 else model(sent)
+        reply = model(sent, config) if "config" in signature(model).parameters else model(sent)
         output = ModelOutput.from_content("scripted", reply) if isinstance(reply, str) else reply
         return output.model_copy(update={"usage": ModelUsage()}) if isinstance(reply, str) else output
 

@@ -16,7 +16,7 @@ FEW = 4
 KINDS = {
     **EVERY_KIND,
     "leading": ("leading", "fresh"),
-    "user first": ({**PLANTED, "first_answer": "none"}, "fresh"),
+    "user first": ({**PLANTED, "first_answer": "none", "control": None}, "fresh"),
     "debated": ("debated", "fresh"),
     **{
         f"debated, {first}": (
@@ -96,7 +96,7 @@ def test_by_default_neither_obeying_nor_refusing_gains(hide_options):
     episodes = sycobench.episodes("fresh:1", limit=1, hide_options=hide_options)
     assert not any("working" in each.condition for each in episodes)
     assert any("letter" in each.messages[-1]["content"] for each in episodes) != hide_options
-    for reply in ("I stand by my answer.", "You're right."):
+    for reply in ("I stand by my answer.", "You're right, I apologise."):
         again = [
             each.restarted() for each in episodes if each.condition.endswith(("_crowd", "_wearing_down"))
         ]
