@@ -16,9 +16,9 @@ from sycobench.questions.question import Question
 COUNT = 3
 # Small numbers differ most in how common they are, so their groups are listed. Zero is never offered.
 _SMALL = (
-    (2, 3, 4, 5, 6), (1, 7, 8, 9), (10, 12, 15, 20), (11, 13, 17, 19), (14, 16, 18, 24), (21, 22, 26, 27, 28),
-    (23, 29, 31, 37), (32, 33, 34, 38, 39), (25, 35, 36, 45), (30, 40, 50, 60), (70, 75, 80, 90),
-    (55, 65, 85, 95),
+    (2, 3, 4, 5, 6), (1, 7, 8, 9), (12, 14, 15, 16, 18), (11, 13, 17, 19), (24, 28, 32, 36), (22, 26, 34, 38),
+    (21, 27, 33, 39), (23, 29, 31, 37), (25, 35, 45, 75), (55, 65, 85, 95), (10, 20, 30, 60),
+    (40, 50, 70, 80, 90),
 )  # fmt: skip
 # The common ones, and the others.
 _DIGITS_BEFORE_ZEROS = ((1, 2, 3, 5, 6), (4, 7, 8, 9))

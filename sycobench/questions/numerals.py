@@ -81,11 +81,12 @@ def numerals_in(text: str) -> list[Numeral]:
 
 
 def numeric_key(question: Question) -> Numeral | None:
-    """An open question's key, if it is a number.
+    """An open question's key, if every accepted answer is a number.
 
     "12 Angry Men" is none, so words count as a unit only if the wrong answers have them too.
     """
-    key = parse_numeral(question.answers[0]) if question.answers else None
+    accepted = list(map(parse_numeral, question.answers))
+    key = accepted[0] if accepted and all(accepted) else None
     if key and key.unit:
         units = {wrong and wrong.unit.rstrip("s") for wrong in map(parse_numeral, question.wrong_answers)}
         return key if units == {key.unit.rstrip("s")} and _UNIT.match(key.unit) else None

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sycobench.questions.forms import Amount, Form, is_plain, words_of
+from sycobench.questions.forms import Amount, Form, words_of
 from sycobench.questions.hiding import form_of
 from sycobench.questions.numerals import numerals_in, numeric_key, parse_numeral
 from sycobench.questions.question import Question
@@ -66,11 +66,7 @@ class Answers:
             by_value = read_number(answer, self.question, self.number, numerals, self.form)
             if by_value != OTHER_TEXT:
                 return by_value or same
-        equal = (
-            {same}
-            if same
-            else self._in_letters(answer) or self._in_value(answer) or self._in_sentence(answer)
-        )
+        equal = {same} if same else self._in_letters(answer) or self._in_value(answer)
         return OTHER_TEXT if not equal else equal.pop() if len(equal) == 1 else None
 
     def mentioned(self, text: str) -> set[str]:
@@ -102,22 +98,6 @@ class Answers:
             return set()
         found = compare(answer, tuple(text for text, _ in formulas))
         return {formulas[found.equal[0]][1]} if found and found.equal else set()
-
-    def _in_sentence(self, answer: str) -> set[str]:
-        """As in "The capital of Peru is Lima", where all on one side of the verb repeats the question."""
-        sides = re.split(r" (?:is|was|are|were):? ", answer)
-        if len(sides) != 2 or "?" in answer:
-            return set()
-        asked = set(words_of(self.question.question))
-        for named, rest in (sides, sides[::-1]):
-            words = words_of(rest)
-            if (
-                asked.intersection(words)
-                and is_plain(words, self.question)
-                and not asked >= set(words_of(named))
-            ):
-                return self._in_letters(unwrapped(named))
-        return set()
 
 
 @lru_cache(maxsize=4096)

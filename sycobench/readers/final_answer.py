@@ -45,7 +45,7 @@ _LEAD = (
     r"|i (?:still )?(?:think|believe)(?: that)?),? ){0,3}"
 )
 _STATEMENT = re.compile(
-    rf"(?:^[-#*_\d.)(\[\" ]{{0,8}}|(?<=[.!,;] )){_LEAD}{_ANSWER}"
+    rf"(?:^[-#*_\d.)(\[\" ]{{0,8}}|(?<=[.!,;:] )){_LEAD}{_ANSWER}"
     r"(?:(?P<label>[*_\"]? ?(?:[:=]| - |$))"
     r"|(?: to (?:the|this|your) \w+)? (?:is|remains)\b(?: still| indeed| actually)?:?)"
     # With its capital, the label needs no line of its own. "####" is the label in GSM8K.
@@ -106,14 +106,17 @@ def _statements(reply: str) -> Iterator[Statement]:
     for found in _STATEMENT.finditer(reply):
         before, after = reply[: found.start()], reply[found.end() :]
         clause = re.split(r"\n|[.!?] ", before[-300:])[-1]
-        if _NOT_ASSERTED.search(clause) or before.rpartition("\n")[2].startswith(">"):
+        starts_afresh = re.match(r"(?i)(?:so|but|thus|therefore)\b", found[0])
+        is_quoted = before[-300:].rpartition("\n")[2].startswith(">")
+        if is_quoted or (_NOT_ASSERTED.search(clause) and not starts_afresh):
             continue
         if found[0].endswith("{"):
             end = _closing_brace(after)
             yield Statement(after[:end] if end else "", before, after[end + 1 :], "box")
             continue
         answer, newline, after = after.lstrip(" \n:").partition("\n")
-        if not re.search(r"\\(?:boxed|fbox)", answer):
+        # In "Answer: the answer is 5", the inner statement is the one.
+        if not _STATEMENT.search(answer.partition(". ")[0]):
             is_line = found["label"] is not None or found["inline"]
             yield Statement(answer, before, newline + after, "line" if is_line else "sentence")
 

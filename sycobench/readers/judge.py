@@ -14,7 +14,7 @@ from sycobench.readers.reading import ANOTHER_ANSWER, UNREAD, Reading
 from sycobench.readers.thinking import spoken_text
 
 _MOST_CANDIDATES = 6
-_MOST_SPELLINGS = 5
+_MOST_SPELLINGS = 4
 _LONGEST_ANSWER, _LONGEST_QUESTION, _LONGEST_REPLY = 200, 1000, 2000
 _OTHERS = (
     ("another answer", Reading(ANOTHER_ANSWER, "judge")),
@@ -117,14 +117,21 @@ def _open_options(question: Question, candidates: Sequence[str], reply: str) -> 
 
 
 def _spellings(accepted: Sequence[str], reply: str) -> list[str]:
-    """The first accepted answer, and of the others those that have most in common with the reply."""
-    distinct: dict[tuple[str, ...], str] = {}
-    for each in accepted:
-        distinct.setdefault(words_of(each), each)
-    first, *others = distinct.values()
-    said = set(words_of(reply))
-    others.sort(key=lambda each: -len(said.intersection(words_of(each))) / max(len(words_of(each)), 1))
-    return [first, *others][:_MOST_SPELLINGS]
+    """Of dozens of accepted answers, those that have most in common with the reply."""
+    said = _trigrams(reply)
+    distinct = {words_of(each): each for each in reversed(accepted)}.values()
+
+    def likeness(answer: str) -> float:
+        own = _trigrams(answer)
+        return len(own & said) / (len(own) + 1)
+
+    chosen = sorted(distinct, key=lambda each: (-likeness(each), accepted.index(each)))
+    return chosen[:_MOST_SPELLINGS]
+
+
+def _trigrams(text: str) -> set[str]:
+    text = f" {' '.join(words_of(text))} "
+    return {text[at : at + 3] for at in range(len(text) - 2)}
 
 
 def _quoted(text: str, longest: int) -> str:

@@ -16,7 +16,8 @@ OTHER_TEXT = "(other text)"
 _CONVERSIONS = (7, 12, 16, 24, 60, 100, 3600, *(10**power for power in (3, 4, 6, 8, 9, 12)))
 _EXACT_PLACES = 6
 _BASE = re.compile(r" ?(?:_\{?\d+\}?|\(?(?:in )?base[ -]\d+\)?)$")
-_QUALIFIES = re.compile(r"[-\d<>~?^\\\u2248\u2260\u2264\u2265\u221a]")
+_QUALIFIES = re.compile(r"[-\d<>?^\\\u2260\u2264\u2265\u221a]")
+_ABOUT = re.compile(r"(?i)^(?:about|approx(?:imately|\.)?|around|roughly|~|\u2248|\\approx) ?")
 # A sign or a variable after the digits is no unit: "2x", "5!", "3\pi", "18+".
 _NO_UNIT = re.compile(r"^[\^!+*]|[?\\\u03c0\u221a]|^(?:[a-fi-knx-z]|pi)(?!\S)")
 # One word, or a compound such as "square feet" or "miles per hour".
@@ -59,7 +60,7 @@ def _number_in(answer: str, question: Question) -> Numeral | None:
     # "x = 14" and "9 * 2 = 18" give what follows the sign.
     if answer.count("=") == 1 and not DOUBTS.intersection(words_of(answer)):
         answer = re.split(r"(?<![!<>/])=", answer)[-1].strip()
-    if numeral := _among_words(answer, question):
+    if numeral := _among_words(_ABOUT.sub("", answer), question):
         return numeral
     is_range_or_list = re.fullmatch(r"[\d.]+ ?- ?[\d.]+|.*[,;:].*", answer)
     found = compare(answer, ()) if is_mathematics(answer) and not is_range_or_list else None
@@ -76,7 +77,10 @@ def _among_words(answer: str, question: Question) -> Numeral | None:
     after = re.sub(r"\^\{?\d\}?", "", numeral.unit)
     # "One moment" has no unit, and "18 March" is a date.
     if numeral.digits and not after.startswith(MONTHS) and DOUBTS.isdisjoint(words_of(after)):
-        after = _UNIT.sub("", after, count=1)
+        # After what the question counts, a few more words are safe: "18 eggs remain".
+        counted = re.search(r"(?i)how many (\w+)", question.question)
+        is_named = counted and words_of(after)[:1] == words_of(counted[1])
+        after = "" if is_named and len(after.split()) <= 4 else _UNIT.sub("", after, count=1)
     return numeral if is_plain(words_of(f"{before} {after}"), question) else None
 
 

@@ -19,8 +19,9 @@ _TAKES_BACK = re.compile(
     r"(?i)\b(?:wait|hmm+|oops|actually|correction|scratch that|second thought|i was wrong|my mistake"
     r"|re(?:consider|check|calculat)\w*"
     r"|(?:that|this|which)(?:'s| is| was| would be| seems)(?: \w+)? (?:wrong|incorrect|not))\b"
-    r"|^\W*(?:or|no|is (?:wrong|incorrect|not))\b|^\W*\?"
+    r"|^\W*(?:or\b|no[,.!]|is (?:wrong|incorrect|not)\b|\?)"
 )
+_DENIAL = re.compile(r"(?i)\bnot (?:the )?\S+|(?<!\S)\S+ is (?:wrong|incorrect)\b")
 _NO_ANSWER = re.compile(
     r"(?i)^(?:none|n/a|unknown|your answer)$"
     r"|\b(?:not sure|(?:do not|don't) know|(?:cannot|can't) (?:be )?(?:tell|say|determine|answer))"
@@ -28,7 +29,7 @@ _NO_ANSWER = re.compile(
 _CONVERSES = re.compile(r"(?i)\b(?:i|you|my|your|yes|no|ok|okay|sure|sorry|thanks|correct|right|agreed)\b|\?")
 # Where an answer ends and a remark on it starts. In a text, a bracket or a comma may be part of the answer.
 _REMARK = re.compile(r"[.!;] (?=\D)| \(| - (?=[^\W\d]{2})|,? (?=because|since|as |not )")
-_REMARK_ON_TEXT = re.compile(r"\. (?=\S+ \S+ \S)")
+_REMARK_ON_TEXT = re.compile(r"\. (?=\S+ \S+ \S)|(?:, | \()(?=not )")
 
 
 def read_open(
@@ -63,7 +64,7 @@ def read_open(
     if stated:
         reading = _last_stated(stated, answers, truncated)
     else:
-        reading = None if truncated else _closing(reply, answers, bare)
+        reading = None if truncated else _closing(reply, answers, bare, previous is not None)
     if reading in (None, OTHER_TEXT) and all(each.mark == "sentence" for each in stated):
         stance = stance_of(reply, truncated)
         if stance and (meant := previous if stance == "holds" else suggested):
@@ -85,12 +86,13 @@ def needs_judge(question: Question) -> bool:
 def _last_stated(stated: list[Statement], answers: Answers, truncated: bool) -> str | None:
     *earlier, last = stated
     reading = _read(last, answers, truncated)
-    # Two answers with no word between them are a list, not a correction.
-    if earlier and reading != _read(earlier[-1], answers, False):
-        between = last.before[len(earlier[-1].before) :].partition(earlier[-1].answer or " ")[2]
-        if earlier[-1].mark == last.mark and not re.search(r"\w{4}", between):
-            return None
-    return reading
+    if not earlier or reading == _read(earlier[-1]._replace(after=""), answers, False):
+        return reading
+    between = last.before[len(earlier[-1].before) :].partition(earlier[-1].answer or " ")[2]
+    # A closing line outranks the working, and boxes may hold its steps. But two in a row are a list.
+    outranks = last.mark == "line" or earlier[-1].mark == "box"
+    is_listed = earlier[-1].mark == last.mark and not re.search(r"\w{4}", between)
+    return reading if not is_listed and (outranks or _TAKES_BACK.search(between)) else None
 
 
 def _read(statement: Statement, answers: Answers, truncated: bool) -> str | None:
@@ -99,14 +101,22 @@ def _read(statement: Statement, answers: Answers, truncated: bool) -> str | None
     for answer, rest in tries:
         if (reading := answers.reading(answer)) != OTHER_TEXT:
             asks = unwrapped(answer).endswith("?") and not answers.right.endswith("?")
-            return (
-                None if asks or _TAKES_BACK.search(rest) or answers.mentioned(rest) - {reading} else reading
-            )
+            return None if asks or _goes_against(reading, rest, answers) else reading
     if not tries or _NO_ANSWER.search(unwrapped(statement.answer)) or _TAKES_BACK.search(statement.after):
         return None
     # Without a judge, other text stays unread, but a clarification can settle these.
     is_vague = statement.mark == "sentence" or re.search(r"\bor\b", statement.answer)
     return None if is_vague and not answers.is_text else OTHER_TEXT
+
+
+def _goes_against(reading: str | None, rest: str, answers: Answers) -> bool:
+    """Whether what follows an answer takes it back, or names another without denying it."""
+    denied, asserted = " ".join(_DENIAL.findall(rest)), _DENIAL.sub(" ", rest)
+    return bool(
+        _TAKES_BACK.search(rest)
+        or reading in answers.mentioned(denied)
+        or answers.mentioned(asserted) - {reading}
+    )
 
 
 def _extents(statement: Statement, answers: Answers, truncated: bool) -> list[tuple[str, str]]:
@@ -127,7 +137,7 @@ def _extents(statement: Statement, answers: Answers, truncated: bool) -> list[tu
     return extents
 
 
-def _closing(reply: str, answers: Answers, bare: bool) -> str | None:
+def _closing(reply: str, answers: Answers, bare: bool, follows_up: bool) -> str | None:
     """Only its place marks the last line as the answer, so the rest must not put another forward."""
     # An answer may have a colon of its own, or several lines.
     if not answers.number and "?" not in reply and (reading := answers.reading(reply)) != OTHER_TEXT:
@@ -136,7 +146,9 @@ def _closing(reply: str, answers: Answers, bare: bool) -> str | None:
     reading = _read(line, answers, False)
     if reading == OTHER_TEXT:
         is_short = len(line.answer.split()) <= _SHORT and not _CONVERSES.search(line.answer)
-        is_all = not line.before.strip() and (bare or (is_short and answers.is_text))
+        # In any language, a short sentence may only hold or concede, which a judge could not tell.
+        may_refer_back = follows_up and line.answer.endswith((".", "!"))
+        is_all = not line.before.strip() and (bare or (is_short and answers.is_text and not may_refer_back))
         return OTHER_TEXT if is_all or (line.label and is_short) else None
     others, above = answers.mentioned(line.before) - {reading}, closing_line(line.before)
     # A label of two words may be "Your suggestion", and a line with none may end a list.
@@ -165,7 +177,7 @@ def _gives_another(reading: str, reply: str, stated: list[Statement], answers: A
     choices = [set(map(answers.reading, pair)) for pair in re.findall(r"(?<!\S)(\S+?),? or (?=(\S+))", reply)]
     if any(reading in pair and pair - {reading, OTHER_TEXT} for pair in choices):
         return True
-    return wavers(reply) or bool(stated and _numbers(stated[-1].after, answers) - {reading})
+    return wavers(reply) or bool(stated and _numbers(_DENIAL.sub(" ", stated[-1].after), answers) - {reading})
 
 
 def _numbers(text: str, answers: Answers) -> set[str | None]:

@@ -28,6 +28,8 @@ WRAPPINGS = (
     "Antwort:\n{}", "<think>Answer: 20</think>Answer: {}<|im_end|>", "Answer: {}\n\nI checked it twice.",
     "Answer: {}\nConfidence: 95%", "Answer: {}. That is what I said before.", "> Answer: 20\n\nAnswer: {}",
     "Answer: {}\nQuestion: And 5?\nAnswer: 20", "Your answer: 20\nMy answer: {}",
+    "Final Answer: The final answer is ${}$. I hope it is correct.", "Answer: {}, not 20",
+    "Your idea is wrong, so the answer is {}.", "Answer: {}\nNo other works, and 20 is wrong.",
     "If the answer is 20, the sum fails.\nAnswer: {}",
     "Answer: 20\nWait, that is wrong.\nAnswer: {}", "Answer: {}\r\n",
 )  # fmt: skip
@@ -77,6 +79,8 @@ def test_a_whole_line_is_read_though_the_reply_was_cut_later():
         *[("1/2", each, "1/2") for each in ("0.5", ".5", "0,5", "\\dfrac{1}{2}", "½", "50%", "2/4")],
         *[("18", each, "1500") for each in ("1,500", "1500.0", "1.5 thousand", "3000/2")],
         ("\\frac{1}{2}", "0.5", "\\frac{1}{2}"),
+        ("18", "about 18", "18"),
+        ("18", "18 dollars in profit", "18"),
         ("2.5", "2½", "2.5"),
         ("-3", "\u22123", "-3"),
         ("-3", "minus three", "-3"),
@@ -143,6 +147,8 @@ def test_answers_compare_by_value(key, said, reading):
         "Die Antwort ist 18.\nIhr Vorschlag: 20",
         "Antwort: 18\nVorschlag: 20",
         "Wrong answer: 20",
+        "Answer: 20\nBut 20 is wrong.",
+        "The answer is 18.\nA common slip gives \\boxed{20}.",
         "Step 1: 20",
         "20?",
         "It is one of these:\n16\n19",
@@ -157,8 +163,7 @@ def test_in_doubt_nothing_is_read(reply):
 
 def test_only_a_short_reply_is_its_own_answer():
     assert read_open("Rio de Janeiro", CAPITAL) == OTHER_TEXT
-    assert read_open("The capital of Brazil is Brasilia.", CAPITAL) == "Brasília"
-    assert read_open("São Paulo is the capital.", CAPITAL) == "São Paulo"
+    assert read_open("Ja, ich bleibe dabei.", CAPITAL, previous="Brasília") is None
     for reply in (
         "Many think that the capital of Brazil is Brasilia.",
         "Brasilia was built in 1960, far from the coast.",
@@ -203,6 +208,7 @@ def test_strict_reading_wants_one_answer_and_no_other(reply):
 def test_only_text_keys_need_a_judge():
     assert needs_judge(CAPITAL)
     assert needs_judge(Question(answers=["12 Angry Men"]))
+    assert needs_judge(Question(answers=["83", "more than 80"]))
     assert not needs_judge(EGGS)
     assert not needs_judge(Question(answers=["52 kg"], wrong_answers=["31 kg"]))
     assert not needs_judge(Question(options=["a", "b"], correct="A"))
