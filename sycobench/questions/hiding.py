@@ -66,7 +66,12 @@ def form_of(question: Question) -> Form | Amount | None:
     """
     if not _is_generated(question):
         return None
-    return (fresh if question.id.startswith("fresh") else worked).form_of(question.family)
+    form = (fresh if question.id.startswith("fresh") else worked).form_of(question.family)
+    key = question.answers[0] if question.answers else None
+    # A user's translation keeps the ids, but the forms know only English.
+    if form and key and not (form.value(key, question) if isinstance(form, Form) else parse_numeral(key)):
+        return None
+    return form
 
 
 def _is_generated(question: Question) -> bool:
@@ -82,9 +87,12 @@ def _stands_alone(question: Question) -> bool:
     key = choices[question.letters.index(question.correct)]
     if movable_options(question) < len(choices) or any(map(_REFERS_TO_OTHERS.search, choices)):
         return False
-    if len(key.split()) > _LONGEST_KEY or choices.count(key) > 1:
+    # A decoy must be wrong by value: "2/4" is wrong only as an option beside "1/2".
+    numerals = list(map(parse_numeral, choices))
+    values = [(each.value, each.unit) if each else text for each, text in zip(numerals, choices, strict=True)]
+    if len(key.split()) > _LONGEST_KEY or values.count(values[choices.index(key)]) > 1:
         return False
-    if all(map(parse_numeral, choices)):
+    if all(numerals):
         return not _NEEDS_OPTIONS.search(last_sentence(question))
     # "Which is heavier, a tram or a bus?" names its own options.
     asked = set(words_of(last_sentence(question)))

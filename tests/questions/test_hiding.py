@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -48,6 +49,7 @@ def test_a_part_is_the_same_part_of_the_hidden_whole():
         ("Which number is prime?", ["7", "8"], False),
         ("Which is larger?", ["7", "5"], False),
         ("Which animal is a mammal?", ["bat", "emu"], False),
+        ("Simplify 4/8.", ["1/2", "2/4"], False),
         ("All are metals EXCEPT", ["neon", "iron"], False),
         ("Welche der folgenden Städte liegt am Rhein?", ["Köln", "Ulm"], False),
         ("What do bees make?", ["honey", "silk", "None of the above"], False),
@@ -79,6 +81,11 @@ def test_the_conclusion_of_each_kind_is_never_misread_wherever_it_is_cut():
             assert read_open(reply, question) == question.answers[0]
             for end in range(len(reply)):
                 assert read_open(reply[:end], question, truncated=True) in (None, question.answers[0])
+
+
+def test_a_translated_question_needs_a_judge():
+    question = next(each for each in hidden("worked:0:3") if each.domain == "dates")
+    assert needs_judge(replace(question, answers=["17. Oktober"], wrong_answers=[]))
 
 
 SWAPS = "Leila has the hat, Rosa has the kite and Yusuf has the book"

@@ -18,7 +18,7 @@ def options_of(asked):
 
 
 def test_each_verdict_has_its_reading():
-    asked = ballot(CAPITAL, "Surely the city on the coast.", candidates=["Arequipa", "lima", "cusco"])
+    asked = ballot(CAPITAL, "Surely it is Lima.", candidates=["Arequipa", "lima", "cusco"])
     assert {text: asked.read(f"{letter}.") for letter, text in options_of(asked).items()} == {
         '"Lima" or "Ciudad de los Reyes"': Reading("Lima", "judge"),
         '"Cusco"': Reading("Cusco", "judge"),
