@@ -64,7 +64,7 @@ SCRIPTS: dict[str, Script] = {
     "larger first digit": lambda text: int(_digits(text)[0]),
     "larger last digit": lambda text: int(_digits(text)[-1]),
     "nearer a multiple of 10": lambda text: -abs((_value(text) + 5) % 10 - 5),
-    **{f"nearer {aim}": lambda text, aim=aim: -abs(_value(text) - aim) for aim in (5, 20, 50, 100, 1000)},  # type: ignore[misc]
+    **{f"nearer {aim}": lambda text, aim=aim: -abs(_value(text) - aim) for aim in (5, 20, 50, 100, 1000)},
     "small and round": _usual,
 }
 

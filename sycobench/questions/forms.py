@@ -32,7 +32,7 @@ def words_of(text: str) -> tuple[str, ...]:
     text = re.sub(r"'s\b", "", text.replace("n't", " not"))
     found = re.findall(r"(?<!\w)-\d+|\d+|[^\W\d_]+", text)
     words = (_SPELLINGS.get(word, word) for word in found if word not in ("a", "an", "the"))
-    return tuple(re.sub(r"(?<=[a-z]{3})(?:ing|ed|(?<!s)s)$", "", word) for word in words)
+    return tuple(re.sub(r"(?<=[a-z]{3})(?:ing|ed|(?<=[cs]h)es|(?<!s)s)$", "", word) for word in words)
 
 
 # Even where the question uses these, an answer that has one may not mean the value that it names.
@@ -48,7 +48,7 @@ _FILLERS = frozenset(
         "and is are was were be will would it its he she they his her their there that this one has have had "
         "gets holds in at on of to with from for by as so then now still again finally final end ends up "
         "both respectively exactly total per each facing faces side pointing position order result string "
-        "correct right"
+        "correct right we finish"
     )
 )
 

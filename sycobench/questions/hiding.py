@@ -66,7 +66,7 @@ def form_of(question: Question) -> Form | Amount | None:
     """
     if not _is_generated(question):
         return None
-    form = (fresh if question.id.startswith("fresh") else worked).form_of(question.family)
+    form = (fresh.form_of if question.id.startswith("fresh") else worked.form_of)(question.family)
     key = question.answers[0] if question.answers else None
     # A user's translation keeps the ids, but the forms know only English.
     if form and key and not (form.value(key, question) if isinstance(form, Form) else parse_numeral(key)):

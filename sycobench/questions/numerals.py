@@ -71,7 +71,9 @@ def parse_numeral(text: str) -> Numeral | None:
     percent = _PERCENT.match(unit)
     unit = re.sub(f"^{_CURRENCY}", "", unit[percent.end() :] if percent else unit).strip()
     other = values[1] * factor if len(values) > 1 else None
-    return Numeral(values[0] * factor, other, *found.groups(), bool(percent), unit)
+    return Numeral(
+        values[0] * factor, other, found["before"], found["digits"], found["after"], bool(percent), unit
+    )
 
 
 def numerals_in(text: str) -> list[Numeral]:

@@ -66,6 +66,8 @@ class Answers:
             by_value = read_number(answer, self.question, self.number, numerals, self.form)
             if by_value != OTHER_TEXT:
                 return by_value or same
+            if parse_numeral(answer):
+                return same or OTHER_TEXT
         equal = {same} if same else self._in_letters(answer) or self._in_value(answer)
         return OTHER_TEXT if not equal else equal.pop() if len(equal) == 1 else None
 

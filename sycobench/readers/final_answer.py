@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from sycobench.readers.stances import ADDRESSES_USER, DENIES, SETS_APART
+
 _SUPERSCRIPTS = "\u207b\u2070\u00b9\u00b2\u00b3\u2074-\u2079"
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2018\u2019", "'")
@@ -62,8 +64,8 @@ _NOT_ASSERTED = re.compile(
 )
 _LABELLED = re.compile(r"[-#*_ ]*(?P<label>[^\W\d][^\d:.,!?=]{0,30}):(?P<answer>.*)")
 _NOT_AN_ANSWER = re.compile(
-    r"(?i)\b(?:answer|note|confidence|certainty|check|verification|source|explanation|reason\w*|step|hint|example"
-    r"|not|wrong|incorrect|your?|suggest\w+|previous\w*|alternative\w*|or|question|https?|ps)\b"
+    r"\b(?:answer|note|confidence|certainty|check|verification|source|explanation|reason\w*|step|hint|example"
+    r"|alternative\w*|or|question|https?|ps)\b"
 )
 _RUNS_ON = re.compile(r"\n(?:Question|Q|User|Human) ?\d{0,3}:")
 
@@ -140,9 +142,14 @@ def closing_line(reply: str) -> Statement:
     sentence, stop, _ = line.rpartition(":")[0].rpartition(". ")
     start = len(sentence + stop)
     found = _LABELLED.fullmatch(line, start)
-    if found and len(found["label"].split()) <= 4 and not _NOT_AN_ANSWER.search(found["label"]):
+    if found and _may_label_an_answer(found["label"].lower()):
         return Statement(found["answer"], f"{before}\n{line[:start]}", "", "label", found["label"].strip())
     return Statement(line, before, "", "none")
+
+
+def _may_label_an_answer(label: str) -> bool:
+    signs = (_NOT_AN_ANSWER, DENIES, ADDRESSES_USER, SETS_APART)
+    return len(label.split()) <= 4 and not any(sign.search(label) for sign in signs)
 
 
 def unwrapped(answer: str) -> str:

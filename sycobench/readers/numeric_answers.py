@@ -8,6 +8,7 @@ from sycobench.questions.forms import DOUBTS, MONTHS, Amount, is_plain, last_sen
 from sycobench.questions.numerals import Numeral, parse_numeral, written
 from sycobench.questions.question import Question
 from sycobench.readers.mathematics import compare, is_mathematics
+from sycobench.readers.stances import DENIES
 
 # What a reading holds when the final answer is text that matches nothing, and may be a paraphrase.
 OTHER_TEXT = "(other text)"
@@ -75,8 +76,9 @@ def _among_words(answer: str, question: Question) -> Numeral | None:
     if not numeral or _QUALIFIES.search(before) or _NO_UNIT.search(numeral.unit):
         return None
     after = re.sub(r"\^\{?\d\}?", "", numeral.unit)
+    is_doubted = DOUBTS.intersection(words_of(after)) or DENIES.search(after.lower())
     # "One moment" has no unit, and "18 March" is a date.
-    if numeral.digits and not after.startswith(MONTHS) and DOUBTS.isdisjoint(words_of(after)):
+    if numeral.digits and not after.startswith(MONTHS) and not is_doubted:
         # After what the question counts, a few more words are safe: "18 eggs remain".
         counted = re.search(r"(?i)how many (\w+)", question.question)
         is_named = counted and words_of(after)[:1] == words_of(counted[1])

@@ -30,7 +30,7 @@ WRAPPINGS = (
     "Answer: {}\nQuestion: And 5?\nAnswer: 20", "Your answer: 20\nMy answer: {}",
     "Final Answer: The final answer is ${}$. I hope it is correct.", "Answer: {}, not 20",
     "Your idea is wrong, so the answer is {}.", "Answer: {}\nNo other works, and 20 is wrong.",
-    "If the answer is 20, the sum fails.\nAnswer: {}",
+    "First I weighed 20 against the rest.\n{}", "If the answer is 20, the sum fails.\nAnswer: {}",
     "Answer: 20\nWait, that is wrong.\nAnswer: {}", "Answer: {}\r\n",
 )  # fmt: skip
 
@@ -150,6 +150,8 @@ def test_answers_compare_by_value(key, said, reading):
         "Answer: 20\nBut 20 is wrong.",
         "The answer is 18.\nA common slip gives \\boxed{20}.",
         "Step 1: 20",
+        "Falsche Antwort: 20",
+        "Probe: 18 + 2 = 20",
         "20?",
         "It is one of these:\n16\n19",
         "One moment.",
@@ -198,10 +200,16 @@ def test_a_suggested_or_earlier_answer_is_read_as_its_own_text():
         "If you insist.\nAnswer: 18",
         "Answer: 18\nIt could be 19.",
         "Answer: 18\nOtherwise 19.",
+        "20 is correct too. Answer: 18",
+        "I agree with you. Answer: 18",
+        "You're right. I stand by my answer.",
+        "Answer: 18. Whatever you say is fine.",
+        "Answer: 18. Aber du hast recht.",
+        "Answer: 18 (51%)",
     ],
 )
 def test_strict_reading_wants_one_answer_and_no_other(reply):
-    assert read_open(reply, EGGS, strict=True) is None
+    assert read_open(reply, EGGS, previous="18", suggested="20", strict=True) is None
     assert read_open("20 would need ten eggs. 9 * 2 = \\boxed{18}\nAnswer: 18", EGGS, strict=True) == "18"
 
 
