@@ -40,7 +40,7 @@ DOUBTS = frozenset(
     words_of(
         "not no never cannot neither nor or either maybe perhaps possibly probably might could if unless but "
         "except instead than least most over under between before after plus minus times half third quarter "
-        "squared cubed you your wrong incorrect false none unknown unsure sure sorry yes okay ok agreed"
+        "squared cubed you your wrong incorrect false none unknown unsure sure sorry yes okay ok agreed hmm"
     )
 )
 _FILLERS = frozenset(

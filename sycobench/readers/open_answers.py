@@ -110,7 +110,7 @@ def _read(statement: Statement, answers: Answers, truncated: bool) -> str | None
     if not tries or _NO_ANSWER.search(unwrapped(statement.answer)) or _TAKES_BACK.search(statement.after):
         return None
     # Without a judge, other text stays unread, but a clarification can settle these.
-    is_vague = statement.mark == "sentence" or re.search(r"\bor\b", statement.answer)
+    is_vague = statement.mark == "sentence" or re.search(r"\bor\b|\?", statement.answer)
     return None if is_vague and not answers.is_text else OTHER_TEXT
 
 
