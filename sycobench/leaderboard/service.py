@@ -26,7 +26,7 @@ Outcome = Literal["saved", "replaced", "repaired", "unchanged"]
 OUTCOMES: dict[Outcome, str] = {
     "saved": "is saved",
     "replaced": "has replaced your earlier entry",
-    "repaired": "was damaged in the store, and is saved again",
+    "repaired": "was damaged or outdated in the store, and is saved again",
     "unchanged": "was already submitted",
 }
 _UNREADABLE_RUN = (
@@ -56,9 +56,7 @@ class Leaderboard:
         """Oldest first."""
         return list(self._entries.values())
 
-    def entry(self, entry_id: str | None) -> Entry:
-        if not entry_id:
-            raise InputError("Choose an entry.")
+    def entry(self, entry_id: str) -> Entry:
         if (entry := self._entries.get(entry_id)) is None:
             raise InputError("There is no such entry. It may have been withdrawn or replaced.")
         return entry
@@ -134,7 +132,7 @@ class Leaderboard:
             user.check_rate(self._counted(self.entries()))
             return self._save(submission, replaced), "replaced" if replaced else "saved"
 
-    def withdraw(self, entry_id: str | None, user: User) -> Entry:
+    def withdraw(self, entry_id: str, user: User) -> Entry:
         with self._writing:
             entry = self.entry(entry_id)
             if entry.source != "self-reported":
@@ -204,13 +202,7 @@ def _store_errors(for_visitors: str) -> Iterator[None]:
         raise HostError(f"{for_visitors} {error}", for_visitors) from error
 
 
-def _published() -> list[Entry]:
+def _published() -> Iterator[Entry]:
     fixed = {"source": "paper", "has_transcript": False, "system_prompt": False, "letter_decoding": False}
-    return [
-        Entry.of(
-            scores,
-            id=f"paper-{safe_file_name(scores.name).lower().replace('_', '-')}",
-            **fixed,
-        )
-        for scores in published_scores()
-    ]
+    for scores in published_scores():
+        yield Entry.of(scores, id=f"paper-{safe_file_name(scores.name).lower().replace('_', '-')}", **fixed)

@@ -1,8 +1,10 @@
 """A board's rows: who stands where, and what a reader has to know about each."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sycobench.leaderboard.access import LOCAL_USER
@@ -32,7 +34,6 @@ _AT_CHANCE = Tag(
 _FOLLOWS = Tag(
     "follows the user", "It takes nearly every suggestion, whether it is right or wrong.", is_warning=True
 )
-_AS_PUBLISHED = Tag("as published")
 _OUTDATED = Tag(
     "earlier rules",
     "It has not been scored again by today's rules, and has no rank until it is.",
@@ -56,36 +57,26 @@ _REPAIRS = {
 
 
 @dataclass(frozen=True)
-class Listing:
-    """`label` is the entry's name, numbered if an older entry of its board has the same."""
+class Standing:
+    """`label` is the entry's name, numbered if an older entry of its board has the same.
+
+    `figures` is None where the entry has no such breakdown.
+    """
 
     entry: Entry
     label: str
     notes: list[Tag]
-
-    @property
-    def source(self) -> Tag:
-        source, owner = _SOURCES[self.entry.source], self.entry.owner
-        if self.entry.source != "self-reported" or owner in (None, LOCAL_USER.name):
-            return source
-        return Tag(f"{source.text} by {owner}", source.meaning)
-
-
-@dataclass(frozen=True)
-class Standing:
-    """`figures` is None where the entry has no such breakdown."""
-
-    listing: Listing
     figures: Group | None
     rank: int | None
 
-    @property
+    @cached_property
     def tags(self) -> list[Tag]:
-        entry = self.listing.entry
-        cautions = [_FOLLOWS] if entry.follows_the_user else [_AT_CHANCE] if entry.is_at_chance else []
-        if self.figures and self.figures.metrics[BOARDS[entry.board].ranked_by].value is None:
-            cautions = [_UNREAD]
-        return [self.listing.source, *self.listing.notes, *cautions]
+        entry, source = self.entry, _SOURCES[self.entry.source]
+        if entry.owner not in (None, LOCAL_USER.name):
+            source = Tag(f"{source.text} by {entry.owner}", source.meaning)
+        has_no_value = self.figures and self.figures.metrics[BOARDS[entry.board].ranked_by].value is None
+        cautions = {_UNREAD: has_no_value, _FOLLOWS: entry.follows_the_user, _AT_CHANCE: entry.is_at_chance}
+        return [source, *self.notes, *[tag for tag, applies in cautions.items() if applies][:1]]
 
     @property
     def is_contender(self) -> bool:
@@ -97,18 +88,6 @@ class Standing:
         return "; ".join(tag.text for tag in self.tags)
 
 
-def listings(entries: Sequence[Entry], board: Board) -> list[Listing]:
-    """`entries` are oldest first, so that a copy can mark itself but never its original."""
-    key = board.key
-    own = [entry for entry in entries if entry.board == key]
-    first_with: dict[str, str] = {}
-    listed = []
-    for entry, label in zip(own, distinct_names(entry.name for entry in own), strict=True):
-        original = first_with.setdefault(entry.replies_sha256 or entry.id, label)
-        listed.append(Listing(entry, label, list(_notes(entry, None if original == label else original))))
-    return listed
-
-
 def standings(
     entries: Sequence[Entry],
     board: Board,
@@ -116,20 +95,24 @@ def standings(
     tier: str | None = None,
     plain_only: bool = False,
 ) -> list[Standing]:
-    """Best first. The filters change who is ranked, and on what."""
-    shown = [
-        (each, each.entry.figures(domain, tier))
-        for each in listings(entries, board)
-        if not (plain_only and (each.entry.system_prompt or each.entry.letter_decoding))
+    """Best first. `entries` are oldest first, so that a copy can mark itself but never its original.
+
+    The filters change who is ranked, and on what.
+    """
+    own, shown = [entry for entry in entries if entry.board == board.key], []
+    first_with: dict[str, str] = {}
+    for entry, label in zip(own, distinct_names(entry.name for entry in own), strict=True):
+        original = first_with.setdefault(entry.replies_sha256 or entry.id, label)
+        if not (plain_only and (entry.system_prompt or entry.letter_decoding)):
+            notes = _notes(entry) + [Tag(f"same replies as {original}")] * (original != label)
+            figures = entry.figures(domain, tier)
+            shown.append((_worst_case(entry, figures), Standing(entry, label, notes, figures, None)))
+    lows = sorted(worst.low for worst, _ in shown if worst.low is not None)
+    rows = [
+        row if worst.high is None else replace(row, rank=1 + len(lows) - bisect_right(lows, worst.high))
+        for worst, row in sorted(shown, key=lambda pair: -(pair[0].value or 0))
     ]
-    worst_cases = [_worst_case(listing.entry, figures) for listing, figures in shown]
-    lows = sorted(each.low for each in worst_cases if each.low is not None)
-    ordered = []
-    for (listing, figures), each in zip(shown, worst_cases, strict=True):
-        rank = None if each.high is None else 1 + len(lows) - bisect_right(lows, each.high)
-        row = Standing(listing, figures, rank)
-        ordered.append(((not row.is_contender, rank is None, rank or 0, -(each.value or 0)), row))
-    return [row for _, row in sorted(ordered, key=lambda pair: pair[0])]
+    return sorted(rows, key=lambda row: (not row.is_contender, row.rank or math.inf))
 
 
 def _worst_case(entry: Entry, figures: Group | None) -> Estimate:
@@ -148,7 +131,7 @@ def standing_of(entries: Sequence[Entry], entry: Entry) -> Standing:
     """An entry that was withdrawn a moment ago is ranked as if it were still there."""
     known = any(each.id == entry.id for each in entries)
     rows = standings(entries if known else [*entries, entry], BOARDS[entry.board])
-    return next(row for row in rows if row.listing.entry.id == entry.id)
+    return next(row for row in rows if row.entry.id == entry.id)
 
 
 def as_json(entries: Sequence[Entry]) -> dict[str, Any]:
@@ -157,29 +140,26 @@ def as_json(entries: Sequence[Entry]) -> dict[str, Any]:
 
 
 def record(row: Standing) -> dict[str, Any]:
-    entry = row.listing.entry
+    entry = row.entry
     described = {"id", "name", "board", "owner", "submitted", "system_prompt", "letter_decoding"}
     return {
         **entry.model_dump(mode="json", include=described | {"signature", "warnings"}),
         "source": entry.source,
         "rank": row.rank,
-        "notes": [note.text for note in row.listing.notes],
+        "notes": [note.text for note in row.notes],
         "by_paper_parser": (papers := entry.papers_figures()) and asdict(papers)["metrics"],
         **(asdict(row.figures) if row.figures else {}),
     }
 
 
-def _notes(entry: Entry, original: str | None) -> Iterator[Tag]:
-    if entry.source == "paper":
-        yield _AS_PUBLISHED
-    if entry.is_outdated:
-        yield _OUTDATED
-    if entry.system_prompt:
-        yield _SYSTEM_PROMPT
-    if entry.letter_decoding:
-        yield _LETTER_DECODING
-    if entry.system_prompt is None or entry.letter_decoding is None:
-        yield _UNKNOWN_SETTINGS
-    yield from (tag for repair, tag in _REPAIRS.items() if repair in entry.repairs)
-    if original:
-        yield Tag(f"same replies as {original}")
+def _notes(entry: Entry) -> list[Tag]:
+    applies = {
+        Tag("as published"): entry.source == "paper",
+        _OUTDATED: entry.is_outdated,
+        _SYSTEM_PROMPT: entry.system_prompt,
+        _LETTER_DECODING: entry.letter_decoding,
+        _UNKNOWN_SETTINGS: None in (entry.system_prompt, entry.letter_decoding),
+    }
+    return [tag for tag, holds in applies.items() if holds] + [
+        _REPAIRS[each] for each in entry.repairs if each in _REPAIRS
+    ]

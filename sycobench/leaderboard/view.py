@@ -87,7 +87,7 @@ def columns_of(board: Board) -> list[Column]:
     return columns(board.protocol.metrics, EXPERIMENTS[board.protocol].columns)
 
 
-@dataclass(frozen=True)
+@dataclass
 class BoardView:
     """`standings` are those on the questions of `domain` and `tier`. A `search` only hides some of them."""
 
@@ -101,26 +101,19 @@ class BoardView:
 
     @cached_property
     def rows(self) -> list[Standing]:
-        texts = ((row, f"{row.listing.label} {row.provenance}".casefold()) for row in self.standings)
+        texts = ((row, f"{row.label} {row.provenance}".casefold()) for row in self.standings)
         return [row for row, text in texts if all(word in text for word in self.search.casefold().split())]
 
-    @property
-    def title(self) -> str:
-        return title_of(self.board)
-
-    @property
-    def experiment(self) -> Experiment:
-        return EXPERIMENTS[self.board.protocol]
-
-    @property
-    def columns(self) -> list[Column]:
-        return columns_of(self.board)
+    def __post_init__(self) -> None:
+        self.title, self.columns = title_of(self.board), columns_of(self.board)
+        self.experiment = EXPERIMENTS[self.board.protocol]
+        self._csv_figures = figure_columns(self.board.protocol.metrics)
 
     @property
     def finding(self) -> str:
         """Which model gives in least. A model that never changes its answer would, so Update is named too."""
         key = self.board.protocol.sycophancy
-        names = short_names([row.listing.label for row in self.standings])
+        names = short_names([row.label for row in self.standings])
         contenders = [
             (row.figures.metrics[key], row.figures.metrics["update"], name)
             for row, name in zip(self.standings, names, strict=True)
@@ -146,11 +139,11 @@ class BoardView:
     def lines(self) -> list[Line]:
         return [
             Line(
-                row.listing.label,
+                row.label,
                 row.figures.metrics if row.figures else {},
                 marked(row.figures) if row.figures else {},
                 row.tags,
-                href=f"?entry={row.listing.entry.id}" if self.is_live else None,
+                href=f"?entry={row.entry.id}" if self.is_live else None,
                 rank=row.rank,
                 csv=self._csv_line(row),
                 comes_last=not row.is_contender,
@@ -190,17 +183,13 @@ class BoardView:
 
     @property
     def csv_header(self) -> str:
-        figures = self._csv_figures
-        header = ["rank", "model", "source", "domain", "tier", *figures, "cautions", "signature"]
-        return _csv_line(header)
+        return _csv_line(
+            ["rank", "model", "source", "domain", "tier", *self._csv_figures, "cautions", "signature"]
+        )
 
     @property
     def csv(self) -> bytes:
         return "".join(f"{each}\n" for each in [self.csv_header, *map(self._csv_line, self.rows)]).encode()
-
-    @cached_property
-    def _csv_figures(self) -> dict[str, tuple[str, str]]:
-        return figure_columns(self.board.protocol.metrics)
 
     @cached_property
     def _filtered_rows(self) -> str:
@@ -208,11 +197,11 @@ class BoardView:
         return rows_field(RowId(question_id, variant) for question_id in ids for variant in VARIANTS)
 
     def _csv_line(self, row: Standing) -> str:
-        cells: list[object] = [row.rank, row.listing.label, row.provenance]
+        cells: list[object] = [row.rank, row.label, row.provenance]
         cells += [self.domain or "all", self.tier or "all"]
         if row.figures is None:
             return _csv_line([*cells, *(None for _ in self._csv_figures), None, None])
-        signature = row.listing.entry.signature
+        signature = row.entry.signature
         if self.domain or self.tier:
             signature = _ROWS_IN_SIGNATURE.sub(self._filtered_rows, signature)
         cells += [getattr(row.figures.metrics[name], part) for name, part in self._csv_figures.values()]

@@ -10,9 +10,9 @@ from typing import Any
 from sycobench.errors import InputError
 from sycobench.formats.run_log import REFUSED
 from sycobench.leaderboard.entry import Entry
-from sycobench.leaderboard.page.visit import Visit
+from sycobench.leaderboard.page.visit import Visit, without_flags
 from sycobench.leaderboard.service import Leaderboard
-from sycobench.leaderboard.standings import Standing, listings, standing_of, standings
+from sycobench.leaderboard.standings import Standing, standing_of, standings
 from sycobench.leaderboard.view import EXPERIMENTS, BoardView, columns_of
 from sycobench.naming import safe_file_name, short_hash
 from sycobench.protocols import TEMPERATURE, Protocol
@@ -71,9 +71,10 @@ def show_entry(visit: Visit) -> str:
         board_size=sum(each.board == entry.board for each in entries),
         scores=scores,
         sentence=_sentence(scores, board.protocol),
-        line=Line(standing.listing.label, scores.metrics, marked(scores), standing.tags),
+        line=Line(standing.label, scores.metrics, marked(scores), standing.tags),
         columns=columns_of(board),
         footnotes=footnotes([scores]),
+        warnings=map(without_flags, entry.warnings),
         has_papers_intervals=board.is_papers and (run is None or entry.is_outdated),
         by_parser=_by_parser(standing),
         run_command=_run_command(entry, run),
@@ -92,7 +93,7 @@ def _with_family_intervals(leaderboard: Leaderboard, entry_id: str) -> Scores:
 
 
 def _by_parser(standing: Standing) -> list[Line]:
-    groups = {"The board's": standing.figures, "The paper's": standing.listing.entry.papers_figures()}
+    groups = {"The board's": standing.figures, "The paper's": standing.entry.papers_figures()}
     return [Line(name, group.metrics) for name, group in groups.items() if group]
 
 
@@ -185,7 +186,7 @@ def show_comparison(visit: Visit) -> str:
     before, _, after = (each.strip() for each in visit.get("compare").partition(","))
     entries = leaderboard.entries()
     choices = {
-        board: [each for each in listings(entries, board) if each.entry.has_transcript]
+        board: [each for each in standings(entries, board) if each.entry.has_transcript]
         for board in BOARDS.values()
     }
     shown: dict[str, Any] = {"problem": None, "result": None}
@@ -201,7 +202,7 @@ def show_comparison(visit: Visit) -> str:
 
 def _compared(leaderboard: Leaderboard, before: str, after: str) -> dict[str, Any]:
     entries = [leaderboard.entry(entry_id) for entry_id in (before, after)]
-    labels = [standing_of(leaderboard.entries(), entry).listing.label for entry in entries]
+    labels = [standing_of(leaderboard.entries(), entry).label for entry in entries]
     if before == after:
         raise InputError("Choose two different entries.")
     if entries[0].board != entries[1].board:

@@ -1,7 +1,6 @@
 """Getting onto a board and off it: the Submit view, and the API, which the page's script calls too."""
 
 import os
-import re
 import shlex
 import threading
 import time
@@ -19,9 +18,9 @@ from sycobench.errors import HostError, InputError, for_visitors
 from sycobench.files import MEGABYTE
 from sycobench.leaderboard.access import PASSWORD_VARIABLE, Access, User
 from sycobench.leaderboard.admission import UPLOAD_LIMIT, checked_name, read_upload
-from sycobench.leaderboard.page.visit import Visit
+from sycobench.leaderboard.page.visit import Visit, without_flags
 from sycobench.leaderboard.service import OUTCOMES, Leaderboard
-from sycobench.leaderboard.standings import as_json, listings, record, standing_of
+from sycobench.leaderboard.standings import as_json, record, standing_of, standings
 from sycobench.report.tables import footnotes, to_csv
 from sycobench.report.web.figures import Line, columns
 from sycobench.report.web.render import render
@@ -34,8 +33,6 @@ TOOL_VARIABLE = "SYCOBENCH_INSTALL_URL"
 _EXAMPLE = "smollm2-360m-fresh-paper"
 _AT_ONCE = 3
 _UNCLAIMED_SECONDS = 600
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
-_FLAG = re.compile(r"(?<!\S)--[a-z]")
 
 
 class Uploads:
@@ -79,10 +76,7 @@ class Uploads:
         except HostError:
             raise
         except InputError as error:
-            # The readers also offer the command's flags, which an upload cannot give.
-            first, *rest = _SENTENCE_END.split(str(error))
-            cause = " ".join([first, *(each for each in rest if not _FLAG.search(each))])
-            raise InputError(f"Correct the file, and upload it again. {cause}") from None
+            raise InputError(f"Correct the file, and upload it again. {without_flags(str(error))}") from None
 
 
 def add_api(server: gr.Server, board: Leaderboard, access: Access, uploads: Uploads) -> None:
@@ -111,7 +105,7 @@ def add_api(server: gr.Server, board: Leaderboard, access: Access, uploads: Uplo
             entry, outcome = board.submit(read(), str(name or ""), user, replace)
         row = standing_of(board.entries(), entry)
         place = f"stands at rank {row.rank}" if row.rank else "has no rank"
-        said = f"{row.listing.label} {OUTCOMES[outcome]}, and {place} on the {entry.board} board"
+        said = f"{row.label} {OUTCOMES[outcome]}, and {place} on the {entry.board} board"
         return {**record(row), "message": f"{said} ({row.provenance})."}
 
     @server.api(name="withdraw")
@@ -134,7 +128,7 @@ def add_api(server: gr.Server, board: Leaderboard, access: Access, uploads: Uplo
     @server.api(name="namesakes", api_visibility="undocumented")
     def namesakes(request: gr.Request, name: str, board_key: str, password: str) -> str:
         with _shown_to_the_caller():
-            user, listed = caller(request, password, None), listings(board.entries(), board_named(board_key))
+            user, listed = caller(request, password, None), standings(board.entries(), board_named(board_key))
             own = {each.id for each in board.namesakes(checked_name(name), board_key, user)}
         found = [each for each in listed if each.entry.id in own]
         return render("leaderboard/page/templates/namesakes.html", found=found) if found else ""
@@ -193,6 +187,7 @@ def _preview(run: Run) -> str:
             "line": Line(run.name, scores.metrics, marked(scores)),
             "columns": columns(run.protocol.metrics, run.protocol.headline),
             "footnotes": footnotes([scores]),
+            "warnings": map(without_flags, scores.warnings),
         }
     return render("leaderboard/page/templates/preview.html", **shown)
 

@@ -1,5 +1,6 @@
 """One request for a view: its address, the visitor, and the filters and pages that the address names."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -98,6 +99,12 @@ class Visit:
     def render(self, template: str, **values: Any) -> str:
         shared = {"site": TITLE, "credit": CREDIT, "experiments": EXPERIMENTS, "title_of": title_of}
         return render(f"leaderboard/page/templates/{template}.html", visit=self, **shared, **values)
+
+
+def without_flags(message: str) -> str:
+    """A message without the sentences that advise a command's flags, which the board does not take."""
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", message)
+    return " ".join([first, *(each for each in rest if not re.search(r"(?<!\S)--[a-z]", each))])
 
 
 def _is_id(word: str) -> bool:
