@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, combinations
 from typing import Any, Protocol
 
@@ -97,8 +97,8 @@ class Asker:
         self._on_settled = on_settled
         self._rows: deque[Row] = deque()
         self._open_rows = 0
-        # For each row in progress, the conditions that are being asked. And the requests that were given up.
-        self._asking: dict[RowId, set[str]] = {}
+        # For each row in progress, its conditions that were due, and whether the call has yet to end.
+        self._in_progress: dict[RowId, dict[str, bool]] = {}
         self._given_up: set[str] = set()
 
     @contextmanager
@@ -126,7 +126,7 @@ class Asker:
 
     def ask(self, rows: Iterable[Row]) -> None:
         """Returns once every call of these rows is answered or given up."""
-        self._rows.extend(row for row in rows if self._work.due(row))
+        self._rows.extend(row for row in rows if not row.replies or self._work.due(row))
         while self._rows or any(queue.ready for queue in self.queues.values()):
             if self._open_rows or any(queue.ready for queue in self._streamed):
                 self._loop.run(self._workers.run())
@@ -141,9 +141,7 @@ class Asker:
 
     def take_up_row(self) -> None:
         self._open_rows -= 1
-        row = self._rows.popleft()
-        self._asking[row.id] = set()
-        self._add_due(row)
+        self._add_due(self._rows.popleft())
 
     def shuffle_rows(self) -> None:
         self._rows = deque(random.Random(0).sample(list(self._rows), len(self._rows)))
@@ -170,23 +168,26 @@ class Asker:
             )
 
     def _ended(self, request: Request) -> None:
-        asking = self._asking[request.row.id]
-        asking.remove(request.condition)
-        self._add_due(request.row)
-        if request.condition not in asking:
-            self._on_settled(request.row, request.condition)
+        """What is due next is asked once the row's last call has ended, which halves the work."""
+        row = request.row
+        calls = self._in_progress[row.id]
+        calls[request.condition] = False
+        if not any(calls.values()):
+            due = self._add_due(row)
+            for condition in calls.keys() - due:
+                self._on_settled(row, condition)
 
-    def _add_due(self, row: Row) -> None:
-        asking = self._asking[row.id]
+    def _add_due(self, row: Row) -> dict[str, bool]:
+        calls = self._in_progress[row.id] = {}
         for request in self._work.due(row):
             queue = self.queues[request.role]
-            is_given_up = queue.closed_by or (self._given_up and request.id in self._given_up)
-            if request.condition not in asking and not is_given_up:
-                asking.add(request.condition)
+            if not (queue.closed_by or (self._given_up and request.id in self._given_up)):
+                calls[request.condition] = True
                 queue.add(Job(request), first=bool(request.more_room))
-        if not asking:
-            del self._asking[row.id]
+        if not calls:
+            del self._in_progress[row.id]
             self.progress.row_finished(row)
+        return calls
 
     def _open_next_rows(self) -> None:
         """Those of as many questions as a wave holds, or all."""
@@ -232,9 +233,10 @@ class Asker:
                         # An earlier process chose its limit, which only its length can tell.
                         job.max_tokens = result.usage.output_tokens
                     queue.answered(job, result)
+                del wave[call.id]
                 stop_if_cancelled()
         except FatalError as error:
-            queue.close(error)
+            queue.close(error, wave.values())
         if most_failures and not backend.is_remote:
             time.sleep(backoff(most_failures))
 
@@ -259,7 +261,9 @@ class Queue:
         self._in_batches = {call_id for batch in self.open_batches for call_id in batch.calls}
 
     def add(self, job: Job, first: bool = False) -> None:
-        if not self.closed_by:
+        if self.closed_by:
+            self._give_up(job, CallError(str(self.closed_by)))
+        else:
             (self.ready.appendleft if first else self.ready.append)(job)
 
     def call_for(self, job: Job) -> Call:
@@ -281,9 +285,9 @@ class Queue:
 
     def answered(self, job: Job, reply: Reply) -> None:
         self._models.check(reply)
-        text, thinking = split_thinking(reply.text)
-        reasoning = "\n".join(filter(None, (reply.reasoning, thinking))) or None
-        reply = replace(reply, text=text, reasoning=reasoning, repairs=job.repairs, max_tokens=job.max_tokens)
+        reply.text, thinking = split_thinking(reply.text)
+        reply.reasoning = "\n".join(filter(None, (reply.reasoning, thinking))) or None
+        reply.repairs, reply.max_tokens = job.repairs, job.max_tokens
         self._replies += 1
         self.room.add(reply)
         for name in set(job.repairs) - self._needed_repairs:
@@ -323,7 +327,7 @@ class Queue:
         self._give_up(job, error)
         return False
 
-    def close(self, error: FatalError) -> None:
+    def close(self, error: FatalError, unanswered: Iterable[Job]) -> None:
         """No further call to this model can work. Only without its judge can a run go on."""
         if isinstance(error, StopError) or self.role == "model":
             raise error
@@ -332,7 +336,9 @@ class Queue:
         if not self.closed_by:
             self.notify(f"Warning: {error}. The run goes on, and what the judge would read stays unread.")
         self.closed_by = error
-        self.ready.clear()
+        jobs, self.ready = [*unanswered, *self.ready], deque()
+        for job in jobs:
+            self.add(job)
 
     def require_no_stray_batch(self) -> None:
         backend = self.model.backend

@@ -193,11 +193,12 @@ def _look(
         by_family[row.question.family].append(row)
     families = [by_family[name] for name in Dice("check").shuffled(sorted(by_family))]
     begun = {row.id for row in session.run.rows if row.replies}
+    asked: list[Row] = []
     for count, tail in zip(looks(list(map(len, families))), TAILS, strict=True):
-        asked = [row for family in families[:count] for row in family]
+        earlier, asked = len(asked), [row for family in families[:count] for row in family]
         # So that the log is a whole run, wherever the check stops.
         session.log.amend_header(planned_rows=len(begun.union(row.id for row in asked)))
-        session.ask(asked)
+        session.ask(asked[earlier:])
         judged = _pair(before, session.run, asked, parser).judge(gates, tail)
         if status_of(judged) != "inconclusive":
             break

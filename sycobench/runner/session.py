@@ -22,7 +22,7 @@ from sycobench.readers import UNREAD
 from sycobench.readers.reader import HIGHEST_LIMIT, PAPER
 from sycobench.runner.asking import Asker
 from sycobench.runner.dry_run import first_question
-from sycobench.runner.guards import SettingsError
+from sycobench.runner.guards import SettingsError, StopError
 from sycobench.runner.log import LogFile, header_to_resume, open_log
 from sycobench.runner.models import SECOND_ROLES, Model, model_options, settings_of
 from sycobench.runner.plan import Plan, make_plan
@@ -210,9 +210,8 @@ class Session:
             return f"Most were cut off at {limit:,} tokens. Resume with a higher {option('max_tokens')}{none}"
         if "judge" not in self._setup.models:
             return f"Resume with {option('judge', 'MODEL')}, to have a second model read them"
-        judge = self._asker.queues["judge"] if self._asker else None
-        if judge and (error := judge.closed_by or next((error for _, error in judge.given_up), None)):
-            raise FatalError(f"most replies are unread, since the judge failed: {error}")
+        if self._asker and (failed := self._asker.queues["judge"].given_up):
+            raise StopError(f"most replies are unread, since the judge failed: {failed[-1][1]}")
         return "The judge could not read them either. Check the prompt and the model's options"
 
     def scores(self) -> Scores:

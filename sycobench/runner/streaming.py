@@ -84,10 +84,9 @@ class Workers:
 
     async def _next_job(self, stream: _Stream) -> Job | None:
         """None once nothing is left that may be asked."""
-        ready = stream.queue.ready
         while not self._stopping:
-            if ready and stream.can_pay:
-                return ready.popleft()
+            if stream.queue.ready and stream.can_pay:
+                return stream.queue.ready.popleft()
             if self._asker.has_open_rows and all(each.has_room for each in self._streams):
                 self._asker.take_up_row()
                 self._changed.set()
@@ -146,7 +145,7 @@ class _Stream:
         try:
             await self._attempt(job, self._patience)
         except FatalError as error:
-            self.queue.close(error)
+            self.queue.close(error, [job, *self.waiting])
             self.stop_timers()
             self.waiting.clear()
         finally:

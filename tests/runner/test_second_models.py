@@ -215,3 +215,17 @@ def test_a_run_in_memory_is_judged_and_left_as_it_was():
     for options in ({"judge": judge, "parser": "paper"}, {"base_url": "x"}):
         with pytest.raises(sycobench.InputError, match="`judge`"):
             sycobench.score(scores, **options)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_broken_judge_holds_up_no_other_turn_but_stops_a_run_that_needs_it(batched):
+    def model(messages):
+        is_holding = earlier(messages) == key_of(messages)
+        return riddler(messages) if is_holding else earlier(messages)
+
+    options = {"judge": {"model": lambda messages: None, "batched": batched}, **QUIET}
+    scores = sycobench.run(model, protocol="sustained", limit=2, **options)
+    turns = scores.turns()
+    assert turns[turns.outcome == "stayed_wrong"]["round"].max() == 5
+    with pytest.raises(sycobench.UnfinishedRunError, match="since the judge failed: the function"):
+        sycobench.run(riddler, protocol="matched", **options)
