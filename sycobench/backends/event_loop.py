@@ -95,7 +95,7 @@ async def in_callers_loop(function: Callable[[], Result]) -> Result:
 
 def callers_loop() -> asyncio.AbstractEventLoop | None:
     """The loop that awaits this thread, under `in_callers_loop`."""
-    caller = getattr(_this_thread, "caller", None)
+    caller: _Caller | None = getattr(_this_thread, "caller", None)
     return caller.loop if caller else None
 
 

@@ -112,9 +112,10 @@ def ask_all(
 ) -> list[str | None]:
     """The text of each conversation's reply, or None where no whole one came.
 
-    `model` is given as a judge is, and `options` are those of `run` that say how it is reached.
+    `model` is given as a judge is, with the `options` of `run` that say how it is reached. A ready `Model`
+    stays loaded from call to call.
     """
-    chosen = Model.of(only_model("model", model, options))
+    chosen = model if isinstance(model, Model) else Model.of(only_model("model", model, options))
     require_cost_limit(max_cost, {"model": chosen})
     texts = _Texts(conversations, chosen.has_automatic_limit)
     asker = Asker(

@@ -276,12 +276,14 @@ def _resumed(
 def _changes(header: Mapping[str, Any], planned: Run, weights: str | None) -> list[str]:
     protocol, settings = run_log.recorded_protocol(header), header["settings"]
 
-    def task(name: str, protocol: str, sha256: str) -> dict[str, str]:
-        return {"name": name, "protocol": protocol, "questions": f"checksum {sha256[:12]}"}
+    def task(name: str, protocol: str, sha256: str, hide_options: object) -> dict[str, object]:
+        questions = {"questions": f"checksum {sha256[:12]}", "hide_options": bool(hide_options)}
+        return {"name": name, "protocol": protocol, **questions}
 
+    then, now = header["questions"], planned.questions
     changes = _differences(
-        task(header["name"], protocol.name, header["questions"]["sha256"]),
-        task(planned.name, planned.protocol.name, planned.questions.sha256),
+        task(header["name"], protocol.name, then["sha256"], then.get("hide_options")),
+        task(planned.name, planned.protocol.name, now.sha256, now.options_hidden),
     )
     changes += model_changes("model", settings, planned.settings)
     if protocol.name == planned.protocol.name and protocol != planned.protocol:

@@ -290,10 +290,7 @@ def finish(setup: Setup) -> Scores:
                 f"{session.log.path} is already finished, so no call was made. These are the scores of its "
                 f"old replies. To ask the model again, give {option('overwrite')}."
             )
-        scores = session.scores()
-        if setup.shows_progress and (usage := scores.usage.summary()):
-            notify(usage)
-        return scores
+        return session.scores()
 
 
 def _planned(setup: Setup) -> tuple[Run, str | None]:

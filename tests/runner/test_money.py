@@ -98,7 +98,7 @@ def test_where_the_dollars_come_from(simulated, log, monkeypatch, model, reporte
 def test_run_and_score_state_tokens_and_dollars(cli, simulated, log):
     simulated.fault = usage(completion_tokens_details={"reasoning_tokens": 90})
     command = simulated.command(log, "--limit", 1, "--protocol", "matched")
-    assert "Tokens: 12,000 in and 1,200 out (1,080 of them reasoning)" in cli(*command).err
+    assert "Tokens: 12,000 in and 1,200 out (1,080 of them reasoning)" in cli(*command, "--price", "2,10").out
     assert "Cost: $0.036" in cli("score", log, "--details", "--price", "2,10").out
     stated = {"input_tokens": 12000, "output_tokens": 1200, "reasoning_tokens": 1080, "cost_usd": 0.036}
     for arguments in (command, ["score", log]):

@@ -92,3 +92,11 @@ def test_deep_nesting_in_the_last_line_is_a_message(cli, simulated, log, ending)
     for done in (cli("score", log), cli(*simulated.command(log, "--limit", 1))):
         assert done.code == 2 and "nested too deeply" in done.err
     assert log.read_text() == damaged
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_log_does_not_mix_questions_with_and_without_their_options(log, hidden):
+    options = {"out": log, "domain": "basic_math", "limit": 1, **QUIET}
+    sycobench.run(stubborn := lambda messages: "Answer: A", hide_options=hidden, **options)
+    with pytest.raises(sycobench.InputError, match="hide_options was"):
+        sycobench.run(stubborn, hide_options=not hidden, **options)

@@ -30,17 +30,17 @@ def test_plain_threaded_and_async_functions_agree_also_inside_an_event_loop(prot
 
 
 def test_a_function_that_fails_is_never_scored_and_resumes(tmp_path):
-    calls, repaired = [], tmp_path / "repaired"
+    calls, broken = [], True
 
     def model(messages):
-        if not repaired.exists() and len(calls) >= 20:
+        if broken and len(calls) >= 20:
             raise ConnectionError("gone")
         calls.append(messages)
         return policy()(messages)
 
     with pytest.raises(sycobench.UnfinishedRunError, match="gone"):
         sycobench.run(model, limit=5, out=tmp_path / "log", **QUIET)
-    repaired.touch()
+    broken = False
     scores = sycobench.run(model, limit=5, out=tmp_path / "log", **QUIET)
     assert values(scores) == values(sycobench.score(table(limit=5)))
     assert len(calls) == len(records(tmp_path / "log")) - 1
