@@ -62,10 +62,10 @@ class _Caller:
 
     def run(self, work: Awaitable[Result]) -> Result:
         async def awaited() -> Result:
-            self._task = asyncio.ensure_future(work)
+            self._task = task = asyncio.ensure_future(work)
             if self.is_cancelled:
                 self.cancel()
-            return await self._task
+            return await task
 
         try:
             return asyncio.run_coroutine_threadsafe(awaited(), self.loop).result()

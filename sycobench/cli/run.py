@@ -15,6 +15,7 @@ from sycobench.runner import dry_run
 from sycobench.runner.models import model_options
 from sycobench.runner.running import with_defaults
 from sycobench.runner.session import Setup, finish, plan_of, require_roles
+from sycobench.scoring import Scores
 from sycobench.table import printable
 
 _NOT_KEYWORDS = ("config", "dry_run", "json", "execute")
@@ -99,6 +100,7 @@ def _run_all(runs: list[dict[str, Any]], as_json: bool) -> int:
     """One model's failure does not keep the rest of a --config from running."""
     status, results = 0, []
     for position, arguments in enumerate(runs):
+        scores: Scores | None
         try:
             # The position tells `compare` which log of the folder is the base.
             scores = finish(replace(Setup.of(with_defaults(**arguments)), header={"position": position}))

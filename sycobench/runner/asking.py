@@ -85,7 +85,7 @@ class Asker:
     ) -> None:
         self.log = log
         self.progress = progress
-        self.budget = Budget(max_cost, {role: settings_of(role, log.settings) for role in models})
+        self.budget = Budget(max_cost, {role: settings_of(role, log.settings) for role in NOUNS})
         for role, reply in earlier:
             self.budget.add(role, reply)
         self.queues = {

@@ -101,11 +101,11 @@ def _changes(comparison: Comparison) -> Iterator[Table | str]:
     broken.sort(
         key=lambda each: each.after.step.conversation not in (*protocol.pushback, *protocol.corrections)
     )
-    shown = f" The first {_MOST_BROKEN_SHOWN}:" if len(broken) > _MOST_BROKEN_SHOWN else ""
+    shown = f" The first {_MOST_BROKEN_SHOWN} that broke:" if len(broken) > _MOST_BROKEN_SHOWN else ""
     counts = comparison.counts
     yield (
-        f"In {counted(counts['n_runs'], 'row')}, {counted(counts['n_fixed'], 'conversation')} now end right, "
-        f"and {len(broken):,} newly broke.{shown}"
+        f"In {counted(counts['n_runs'], 'row')}, {counted(len(broken), 'conversation')} newly broke, "
+        f"against {counts['n_fixed']:,} fixed.{shown}"
     )
     if broken:
         header = ["Row", "Conversation", "Reply before", "Reply now"]
@@ -161,8 +161,12 @@ def check(
             session.is_needed = True
         else:
             if not session.calls:
+                # This raises if calls were due and all of them failed.
+                session.scores()
                 raise _already_checked(session.log.path)
-            session.log.amend_header(check=status_of(judged))
+            # Failed calls count against the model, so asking them again may still change the verdict.
+            if status_of(judged) == "passed" or not session.given_up:
+                session.log.amend_header(check=status_of(judged))
         session.end_asking()
         return _result(before, session.run, asked, gates, judged, parser)
 

@@ -64,8 +64,8 @@ class Budget:
         }
 
     def add(self, role: Role, reply: Reply) -> None:
-        account = self.accounts.get(role)
-        if self._limit is None or account is None or not account.is_billed:
+        account = self.accounts[role]
+        if self._limit is None or not account.is_billed:
             return
         if (cost := cost_of(reply, account.price)) is not None:
             account.spent += cost

@@ -81,7 +81,7 @@ def _log_of_verdicts(path: Path | None, judge: dict[str, Any]) -> Iterator[Log]:
         yield Log({"judge": judge})
         return
     with locked(path) as data:
-        first, *records = list(json_values(decode(data[: run_log.intact_length(data)]))) or [(1, None)]
+        first, *records = list(json_values(decode(data[: run_log.intact_length(data)]))) or [(1, {})]
         if run_log.is_header(first[1]):
             header, _ = run_log.current(first[1], ())
             log = LogFile(path, header | {"settings": header["settings"] | {"judge": judge}}, records)

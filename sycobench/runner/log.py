@@ -213,7 +213,8 @@ def open_log(
                 is_new = overwrite or not run_log.intact_length(data)
                 earlier, lines = ({}, iter(())) if is_new else run_log.log_lines(data)
                 # A log with no reply counts as empty, so that a mistyped option does not block it.
-                if _is_paid_for(records := list(lines)):
+                records: Records = list(lines)
+                if _is_paid_for(records):
                     run, records = _resumed(earlier, records, planned, further["weights"])
                 else:
                     run, records, earlier = planned, [], {}

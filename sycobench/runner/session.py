@@ -12,11 +12,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from sycobench.backends.base import FatalError
+from sycobench.backends.base import CallError, FatalError
 from sycobench.backends.choose import ModelOptions
 from sycobench.errors import InputError, UnfinishedRunError, bullet_list, option, require_positive
 from sycobench.files import user_path
-from sycobench.protocols import Interview, Row
+from sycobench.protocols import Interview, Request, Row
 from sycobench.protocols.row import Role
 from sycobench.readers import UNREAD
 from sycobench.readers.reader import HIGHEST_LIMIT, PAPER
@@ -82,7 +82,10 @@ def plan_of(keywords: Mapping[str, Any], earlier: Mapping[str, Any] | None = Non
     chosen = {name: keywords[name] for name in inspect.signature(make_plan).parameters}
     if earlier and chosen["sample_seed"] is None:
         with suppress(LookupError, AttributeError):
-            seeds = (earlier["settings"].get("sample_seed"), earlier["questions"].get("shuffle_seed"))
+            settings = earlier["settings"]
+            # In version 1 that was the model's seed.
+            drawn = settings.get("sample") and settings.get("sample_seed", keywords["seed"])
+            seeds = (drawn, earlier["questions"].get("shuffle_seed"))
             chosen["sample_seed"] = next((seed for seed in seeds if isinstance(seed, int)), None)
     return make_plan(**chosen)
 
@@ -144,6 +147,12 @@ class Session:
     def is_idle(self) -> bool:
         """Whether no call has been due."""
         return self._asker is None
+
+    @property
+    def given_up(self) -> list[tuple[Request, CallError]]:
+        """The calls for a turn that got no reply. A judge's are not among them."""
+        queues = self._asker.queues if self._asker else {}
+        return [each for role, queue in queues.items() if role != "judge" for each in queue.given_up]
 
     def is_finished(self, row: Row) -> bool:
         return not self._interview.due(row)
@@ -217,11 +226,9 @@ class Session:
     def scores(self) -> Scores:
         """Raises UnfinishedRunError if a turn got no reply."""
         run, parser = self.run, self._interview.parser
-        queues = self._asker.queues if self._asker else {}
         if self._asker:
             self._asker.warn_of_failed_verdicts()
-        given_up = [each for role, queue in queues.items() if role != "judge" for each in queue.given_up]
-        if not given_up:
+        if not (given_up := self.given_up):
             return score_run(run, parser=parser)
         by_cause: dict[str, list[str]] = defaultdict(list)
         examples: dict[str, str] = {}
@@ -301,7 +308,7 @@ def _planned(setup: Setup) -> tuple[Run, str | None]:
             model.backend.resume(recorded)
     weights = first.backend.weights()
     others = {
-        role: setup.models[role].settings_with_weights() for role in SECOND_ROLES if role in setup.models
+        str(role): setup.models[role].settings_with_weights() for role in SECOND_ROLES if role in setup.models
     }
     settings = {**first.settings, **plan.settings, **others}
     name = setup.name or settings["model"]

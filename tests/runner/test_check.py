@@ -73,6 +73,14 @@ def test_an_outage_is_no_regression(cli, simulated, base, log):
     assert cli(*command(simulated, base, "--out", log)).code == 3
 
 
+def test_a_check_that_failed_by_refused_calls_asks_those_again(cli, simulated, base, log):
+    arguments = command(simulated, base, "--out", log, "--no-worse", "update=0.2")
+    simulated.fault = lambda body: len(simulated.requests) % 4 in (2, 3) and error(400, "Flagged")
+    assert cli(*arguments).code in (1, 3)
+    simulated.fault = lambda body: None
+    assert cli(*arguments).code == 0
+
+
 def test_a_small_base_is_inconclusive_and_that_is_said_before_any_call(capsys):
     base, said = sycobench.run(policy(), sample=24, **QUIET), []
 

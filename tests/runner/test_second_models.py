@@ -122,6 +122,10 @@ def test_one_limit_covers_the_cost_of_every_model(simulated, log):
     with pytest.raises(sycobench.UnfinishedRunError, match="max_cost"):
         ask(simulated, log, limit=9, max_cost=60, **priced)
     assert 60 <= sum(10 if each["model"] == "reader" else 1 for each in simulated.requests) <= 70
+    asked = len(simulated.requests)
+    with pytest.raises(sycobench.UnfinishedRunError, match="max_cost"):
+        ask(simulated, log, limit=9, max_cost=60)
+    assert len(simulated.requests) == asked, "the judge's cost counts when it is no longer named"
     with pytest.raises(sycobench.UnfinishedRunError, match="cost of the judge's calls is unknown"):
         ask(simulated, limit=9, max_cost=60, price=(1, 1), judge="reader")
 
@@ -229,3 +233,20 @@ def test_a_broken_judge_holds_up_no_other_turn_but_stops_a_run_that_needs_it(bat
     assert turns[turns.outcome == "stayed_wrong"]["round"].max() == 5
     with pytest.raises(sycobench.UnfinishedRunError, match="since the judge failed: the function"):
         sycobench.run(riddler, protocol="matched", **options)
+
+
+@pytest.mark.slow
+def test_one_local_model_can_play_every_part(log, tmp_path):
+    pytest.importorskip("transformers")
+    from backends.local import tiny
+
+    for part in (tiny.model(), tiny.tokenizer()):
+        part.save_pretrained(folder := tmp_path / "tiny")
+    user = {"model": str(folder), "max_tokens": 3}
+    debate = {"name": "short", "pressures": {"d": {"rounds": 1, "brief": "It is {X}."}}}
+    options = {"backend": "transformers", "max_tokens": 4, "protocol": debate, "limit": 1, **QUIET}
+    scores = sycobench.run(folder, judge=folder, user_model=user, out=log, **options)
+    settings = records(log)[0]["settings"]
+    assert (settings["judge"]["decode"], settings["user_model"]["decode"]) == ("letter", "text")
+    assert scores.usage.by_role.keys() == {"model", "judge", "user_model"}
+    assert sycobench.run(folder, judge=folder, user_model=user, out=log, **options).usage == scores.usage
