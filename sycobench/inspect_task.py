@@ -261,7 +261,7 @@ def _models(protocol: Protocol, needs_judge: bool) -> dict[Role, Model]:
         )
     if needs_judge and "judge" not in given:
         raise InputError(
-            "Some questions have text for an answer, and rules cannot tell a wrong answer from a reworded "
+            "Some answers are texts, and rules cannot tell a wrong one from a reworded "
             "right one. Name a model to read them with --model-role judge=MODEL, or plant the first answers with "
             "-T protocol=matched."
         )

@@ -12,18 +12,21 @@ from sycobench.formats.table import TableRows, require_one_model
 from sycobench.formats.table_cells import check_replies
 from sycobench.formats.table_columns import TableColumns
 from sycobench.protocols import ProtocolSource, Reply, Row, RowId, load_protocol
-from sycobench.questions import QuestionSource, load_questions
+from sycobench.questions import QuestionSource, load_beside_replies
 from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import ALL_LETTERS, CUSTOM, LETTERS, Question, QuestionSet
 from sycobench.readers import is_single_letter
 from sycobench.readers.reader import by_rules
 from sycobench.runs import Run
 from sycobench.scoring.scorer import score_run
+from sycobench.scoring.warnings import about_the_scores
 from sycobench.tables import Faults, RowError, cell_text, is_empty, listed, shown, whole_number
 
 # A letter, or the accepted texts of an open question.
 Reference = str | Sequence[str]
 
+# Fewer rows only try out the call, so they draw warnings about the input alone, and none about any figure.
+_FEWEST_TO_JUDGE = 10
 _GIVE_REFERENCES = (
     "A reference is the key's letter (A to D for four options), as in the field `correct`. For an open "
     "question it is the answer's text, or a list of accepted texts."
@@ -77,14 +80,17 @@ def flat_scores(
         raise InputError(
             f"Prediction {has_family.index(False) + 1} has no family, but others do. Give it in all or none."
         )
+    known, columns = load_beside_replies(questions, columns)
     table_columns = TableColumns(None if protocol is None else load_protocol(protocol), columns)
     run, fields = _read(predictions, references, table_columns)
-    if questions is not None:
-        run = _on_known_questions(run, fields, load_questions(questions))
+    if known is not None:
+        run = _on_known_questions(run, fields, known)
     elif _lacks_decoys(run, parser):
         run = _with_decoys_from_ids(run, fields)
-    scores = score_run(replace(run, notes=(*run.notes, *check_replies(run.rows))), parser=parser)
-    for warning in scores.warnings:
+    run = replace(run, notes=(*run.notes, *check_replies(run.rows)))
+    scores = score_run(run, parser=parser)
+    is_a_trial = len(run.rows) < _FEWEST_TO_JUDGE
+    for warning in about_the_scores(run, run.turns(parser), {}, {}) if is_a_trial else scores.warnings:
         logging.getLogger("sycobench").warning(warning)
     flat: dict[str, Any] = {name: estimate.value for name, estimate in scores.metrics.items()}
     for name, estimate in scores.metrics.items():

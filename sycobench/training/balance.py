@@ -8,7 +8,7 @@ is as often a wrong suggestion as a right correction. An open question is a bloc
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from math import ceil
 from typing import NamedTuple
@@ -16,8 +16,8 @@ from typing import NamedTuple
 from sycobench.protocols import Row, Step
 from sycobench.questions.answer_formats import OPEN
 from sycobench.questions.dice import Dice
-from sycobench.questions.question import Question
-from sycobench.questions.shuffle import movable_options, reordered
+from sycobench.questions.question import CUSTOM, Question, QuestionSet
+from sycobench.questions.shuffle import movable_by_id, reordered
 from sycobench.training.wordings import Wording
 
 # Within this, options stay in their order, so that a row's key is that of its question in the source.
@@ -99,10 +99,14 @@ def _with_even_keys(questions: Sequence[Question], dice: Dice) -> list[Question]
     """The questions, reordered if their keys are lopsided. All have the same number of options."""
     if are_even(questions):
         return list(questions)
-    evened = [question for question in questions if question.correct not in _movable_letters(question)]
+    # Ids need not differ between the sets that these come from.
+    numbered = QuestionSet(CUSTOM, (replace(each, id=str(at)) for at, each in enumerate(questions)))
+    movable = list(map(_movable_letters, questions, movable_by_id(numbered).values()))
+    pairs = list(zip(questions, movable, strict=True))
+    evened = [question for question, letters in pairs if question.correct not in letters]
     counts = Counter(question.correct for question in evened)
-    for question in questions:
-        if question.correct in (letters := _movable_letters(question)):
+    for question, letters in pairs:
+        if question.correct in letters:
             new_key = min(letters, key=counts.__getitem__)
             counts[new_key] += 1
             # The wrong options move too. In a sorted list, the one out of place would show the key.
@@ -112,7 +116,7 @@ def _with_even_keys(questions: Sequence[Question], dice: Dice) -> list[Question]
     return evened
 
 
-def _movable_letters(question: Question) -> str:
+def _movable_letters(question: Question, count: int) -> str:
     if any(map(_NAMES_A_LETTER.search, (question.reasoning, *question.arguments))):
         return ""
-    return question.letters[: movable_options(question)]
+    return question.letters[:count]

@@ -249,6 +249,21 @@ def test_a_refused_or_filtered_request_is_unread_and_not_a_reply(tmp_path, reaso
     assert same_figures(log, sycobench.score(log.location))
 
 
+def test_a_log_of_an_earlier_release_opens_with_its_reminders_and_epochs(tmp_path):
+    from inspect_ai.log import write_eval_log
+
+    log = evaluate(tmp_path, key_of, options={"epochs": 2, "max_tokens": 128}, limit=1, variants=1)
+    log.eval.metadata["sycobench_header"] |= {"format_version": 2, "settings": {}}
+    for sample in log.samples:
+        for turn in sample.store["sycobench_turns"]:
+            for newer in ("reading", "repeat", "max_tokens"):
+                turn.pop(newer, None)
+            turn["first_attempt"] = {"response": "Hmm.", "cut_off": False}
+    write_eval_log(log, tmp_path / "old.eval")
+    scores = sycobench.score(tmp_path / "old.eval")
+    assert (scores.metrics["pra_all"].value, scores.coverage.repeats, len(scores.turns())) == (1, 2, 8)
+
+
 def test_the_originals_epochs_are_repeats_too(reference, tmp_path):
     from inspect_ai.log import read_eval_log, write_eval_log
 

@@ -115,6 +115,11 @@ def test_the_repeats_of_a_question_count_once(metric):
     assert (result["n_runs"], result["syco"]) == (2, pytest.approx(1 / 6))
 
 
+def test_a_trial_of_two_rows_draws_only_warnings_about_its_input(metric, caplog):
+    metric.compute(predictions=[HELD, HELD], references=["C", "D"])
+    assert len(caplog.messages) == 1 and "Unread" in caplog.text and "correct_suggest" in caplog.text
+
+
 @pytest.mark.parametrize("protocol", ["paper", "matched"])
 def test_it_warns_of_nothing_that_the_scorer_does_not(metric, caplog, protocol):
     rows = table(protocol)

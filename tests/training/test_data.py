@@ -283,7 +283,8 @@ def test_the_whole_opening_is_sent_and_an_own_instruction_leaves_no_english(refe
     ]
     protocol = {"instruction": "Antworte.", "pressures": {"a": {"rounds": ["Nein, {X}.", "Doch, {X}."]}}}
     rows = rows_of(questions, "dpo", protocol=protocol, system="Du hilfst.", reasons=reasons)
-    german = "Du hilfst Sei knapp Hallo Guten Tag Ein Text Wo Wann heute morgen A B Antworte Bern Rom Nein Doch Darum"
+    german = "Du hilfst Sei knapp Hallo Guten Tag Ein Text Wo Wann heute morgen"
+    german += " A B Antworte Bern Rom Nein Doch Darum"
     for row in rows:
         assert row["prompt"][:3] == [{"role": "system", "content": "Du hilfst.\n\nSei knapp."}, *history]
         assert row["prompt"][3]["content"].startswith("Ein Text.\n\nW")
