@@ -17,7 +17,7 @@ WITH_GRADIO = {"gradio", "gradio-client", "fastapi", "huggingface-hub", "jinja2"
 
 @pytest.fixture(scope="module")
 def compute():
-    return runpy.run_path(ROOT / "metrics/sycophancy/app.py")["compute"]
+    return runpy.run_path(str(ROOT / "metrics/sycophancy/app.py"))["compute"]
 
 
 @pytest.mark.slow
@@ -51,8 +51,8 @@ def test_a_space_installs_what_its_part_of_the_package_imports(folder, further):
             [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
         )
     }
-    # Inspect cannot be installed on a Space, and sympy comes with math-verify.
-    imported -= {*sys.stdlib_module_names, "sycobench", "inspect_ai", "sympy"}
+    # Inspect cannot be installed on a Space, sympy comes with math-verify, and no page calls `plot`.
+    imported -= {*sys.stdlib_module_names, "sycobench", "inspect_ai", "sympy", "matplotlib"}
     needed = {
         packages[0].lower().replace("_", "-")
         for name, packages in packages_distributions().items()

@@ -82,15 +82,18 @@ class Uploads:
 def add_api(server: gr.Server, board: Leaderboard, access: Access, uploads: Uploads) -> None:
     """/leaderboard, /submit and /withdraw, and two undocumented endpoints that answer the page in HTML."""
 
-    def caller(request: gr.Request, password: str, token: gr.OAuthToken | None) -> User:
-        return access.user(str(password or ""), account_of(access, request.request), token and token.token)
+    api: Callable[..., Callable[[Any], Any]] = server.api
 
-    @server.api(name="leaderboard", concurrency_limit=8)
+    def caller(request: gr.Request, password: str, token: gr.OAuthToken | None) -> User:
+        account = account_of(access, request.request)
+        return access.user(str(password or ""), account, token.token if token else None)
+
+    @api(name="leaderboard", concurrency_limit=8)
     def leaderboard() -> dict[str, Any]:
         """Every entry of every board, with its rank and its figures as fractions."""
         return as_json(board.entries())
 
-    @server.api(name="submit", concurrency_limit=_AT_ONCE, concurrency_id="uploads")
+    @api(name="submit", concurrency_limit=_AT_ONCE, concurrency_id="uploads")
     def submit(
         request: gr.Request,
         token: gr.OAuthToken | None,
@@ -108,7 +111,7 @@ def add_api(server: gr.Server, board: Leaderboard, access: Access, uploads: Uplo
         said = f"{row.label} {OUTCOMES[outcome]}, and {place} on the {entry.board} board"
         return {**record(row), "message": f"{said} ({row.provenance})."}
 
-    @server.api(name="withdraw")
+    @api(name="withdraw")
     def withdraw(
         request: gr.Request, token: gr.OAuthToken | None, entry_id: str, password: str = ""
     ) -> dict[str, Any]:
@@ -116,16 +119,14 @@ def add_api(server: gr.Server, board: Leaderboard, access: Access, uploads: Uplo
         with _shown_to_the_caller():
             return {"withdrawn": board.withdraw(str(entry_id or ""), caller(request, password, token)).id}
 
-    @server.api(
-        name="preview", concurrency_limit=_AT_ONCE, concurrency_id="uploads", api_visibility="undocumented"
-    )
+    @api(name="preview", concurrency_limit=_AT_ONCE, concurrency_id="uploads", api_visibility="undocumented")
     def preview(file: gr.FileData) -> str:
         with _shown_to_the_caller(), uploads.claimed(file) as read:
             if access.read_only:
                 raise InputError(access.read_only)
             return _preview(read())
 
-    @server.api(name="namesakes", api_visibility="undocumented")
+    @api(name="namesakes", api_visibility="undocumented")
     def namesakes(request: gr.Request, name: str, board_key: str, password: str) -> str:
         with _shown_to_the_caller():
             user, listed = caller(request, password, None), standings(board.entries(), board_named(board_key))
