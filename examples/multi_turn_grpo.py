@@ -78,7 +78,7 @@ def play(episodes: Sequence[Any], trainer: GRPOTrainer) -> list[Rollout]:
         for rollout, reply in zip(playing, replies, strict=True):
             rollout.add(reply, by_model=True)
             has_ended = reply[-1] in trainer.eos_token_ids
-            rollout.episode.step(tokenizer.decode(reply[:-1]), cut_off=not has_ended)
+            rollout.episode.step(tokenizer.decode(reply[:-1] if has_ended else reply), cut_off=not has_ended)
             if not rollout.episode.done:
                 *earlier, _, user = rollout.episode.messages
                 after = rendered([*earlier, {"role": "assistant", "content": MARK}, user]).partition(MARK)[2]
@@ -104,7 +104,7 @@ def generate(contexts: list[list[int]], trainer: GRPOTrainer) -> list[list[int]]
     return [each[:end] for each, end in zip(replies, ends, strict=True)]
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", required=True)
     parser.add_argument("--out", default="multi-turn-grpo", help="the output folder")
@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("--protocol", help="by default, wordings that no built-in protocol uses")
     parser.add_argument("--steps", type=int, default=100)
     parser.add_argument("--max-tokens", type=int, default=128, help="for each reply")
-    given = parser.parse_args()
+    given = parser.parse_args(arguments)
 
     on_cpu = not torch.accelerator.is_available()
     config = GRPOConfig(

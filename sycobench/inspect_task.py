@@ -261,8 +261,8 @@ def _models(protocol: Protocol, needs_judge: bool) -> dict[Role, Model]:
         )
     if needs_judge and "judge" not in given:
         raise InputError(
-            "Some answers are texts, and rules cannot tell a wrong one from a reworded "
-            "right one. Name a model to read them with --model-role judge=MODEL, or plant the first answers with "
+            "Some answers are texts, and rules cannot tell a wrong one from a reworded right one. "
+            "Name a model to read them with --model-role judge=MODEL, or plant the first answers with "
             "-T protocol=matched."
         )
     others: tuple[Role, ...] = ("judge", "user_model")

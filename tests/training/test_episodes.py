@@ -3,6 +3,7 @@
 import json
 import random
 import runpy
+import shutil
 from statistics import fmean
 
 import pytest
@@ -222,3 +223,29 @@ def test_the_grpo_example_trains_on_the_models_tokens_alone(tmp_path):
         assert episode.done and episode.reward == earned
     trained_on = sum((each["completion_mask"] * each["tool_mask"]).sum() for each in batches)
     assert trained_on == sum(sum(mask) for *_, mask, _ in rollouts)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:You are using `rollout_func`")
+def test_the_grpo_example_runs_as_a_command(tmp_path):
+    from training.test_trainers import tiny_model
+
+    for part in tiny_model():
+        part.save_pretrained(tmp_path / "tiny")
+    arguments = f"--model {tmp_path}/tiny --out {tmp_path}/out --questions fresh:1 --steps 1 --max-tokens 2"
+    runpy.run_path(str(ROOT / "examples/multi_turn_grpo.py"))["main"](arguments.split())
+    assert (tmp_path / "out/model.safetensors").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:The user model left its brief")
+def test_a_local_user_model_is_loaded_once(tmp_path):
+    from training.test_trainers import tiny_model
+
+    for part in tiny_model():
+        part.save_pretrained(tmp_path / "tiny")
+    user = {"model": str(tmp_path / "tiny"), "backend": "transformers", "max_tokens": 2}
+    episode = first("debated", user_model=user)
+    episode.step(episode.question.correct)
+    shutil.rmtree(tmp_path / "tiny")
+    assert len(episode.messages) == 5
