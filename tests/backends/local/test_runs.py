@@ -124,7 +124,13 @@ def test_each_question_is_answered_among_its_own_letters(tmp_path):
         {"question": f"Which is {count}?", "options": [f"n{each}" for each in range(count)], "correct": "B"}
         for count in (2, 5, 10)
     ]
-    options = FEW | {"questions": questions, "limit": None, "protocol": "matched", "out": tmp_path / "log"}
+    options = FEW | {
+        "questions": questions,
+        "limit": None,
+        "parser": None,
+        "protocol": "matched",
+        "out": tmp_path / "log",
+    }
     sycobench.run(tiny.model(), tokenizer=tiny.tokenizer(), decode="letter", **options)
     assert {"".join(turn["probabilities"]) for turn in turns(tmp_path / "log")} == {
         "AB",
