@@ -105,6 +105,7 @@ def test_a_bad_config_lists_the_good_ones(load):
         load("tough")
 
 
+@pytest.mark.slow
 def test_one_commit_makes_the_hub_dataset_load(reference, hub, tmp_path):
     program = """
 import datasets
