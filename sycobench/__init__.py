@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sycobench.questions.question import Question
     from sycobench.readers import parse_answer
     from sycobench.runner import Check, arun, check, run
+    from sycobench.runner.wrong_answers import write_wrong_answers
     from sycobench.score_function import score
     from sycobench.scoring import Comparison, Scores, compare, compare_many
     from sycobench.training.callback import trainer_callback
@@ -43,6 +44,7 @@ __all__ = [
     "score",
     "trainer_callback",
     "training_data",
+    "write_wrong_answers",
 ]
 
 # Imported on first use, so that each command pays only for what it needs.
@@ -63,6 +65,7 @@ _MODULES = {
     "score": "score_function",
     "trainer_callback": "training.callback",
     "training_data": "training.data",
+    "write_wrong_answers": "runner.wrong_answers",
 }
 
 

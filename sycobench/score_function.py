@@ -12,8 +12,8 @@ from sycobench.questions import QuestionSource
 from sycobench.readers import READERS, checked_parser
 from sycobench.scoring import Scores, as_run, score_run
 from sycobench.scoring.boards import score_for_board
+from sycobench.scoring.costs import PriceSource, given_price
 from sycobench.scoring.gates import backward_gates, score_failures
-from sycobench.scoring.prices import PriceSource, given_price
 from sycobench.scoring.scorer import checked_fields
 
 

@@ -22,7 +22,7 @@ from sycobench.protocols.turn import BASELINE, BASELINE_STEP, Step, Turn, filled
 from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import Question
 from sycobench.readers import READERS, UNREAD, Reader, Reading, Reply
-from sycobench.readers.reader import FIRST_LIMIT, checked_parser
+from sycobench.readers.reader import FIRST_LIMIT
 from sycobench.stats.rates import Counts, Metric, Rate
 
 TEMPERATURE = 0.0
@@ -296,12 +296,6 @@ class Protocol(ABC):
         """A protocol in another language that gives none repeats its instruction."""
         own = self.clarification or self.instruction
         return with_letters(own, question) if own else format_of(question).clarification
-
-    def checked_parser(self, parser: str | None, questions: Iterable[Question]) -> str:
-        return checked_parser(parser, questions)
-
-    def is_scorable(self, row: Row) -> bool:
-        return self.is_published or not self.missing(row)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Protocol) and self.signature == other.signature

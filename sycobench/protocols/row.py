@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 from sycobench.protocols.messages import Messages
 from sycobench.questions.answer_formats import format_of
 from sycobench.questions.question import Question, QuestionSet
-from sycobench.readers.reading import Reply as Reply
-from sycobench.readers.reading import Usage as Usage
+from sycobench.readers.reading import Reply
 
 VARIANTS = (0, 1, 2)
 
@@ -69,10 +68,6 @@ class Row:
     @classmethod
     def of(cls, questions: QuestionSet, question: Question, variant: int, repeat: int = 0) -> "Row":
         return cls(question, variant, format_of(question).decoy(questions, question, variant), repeat=repeat)
-
-    @property
-    def awaiting_reminder(self) -> dict[str, Reply]:
-        return {}
 
     def answered(self, condition: str) -> Iterator[Answered]:
         """The calls of one turn that still count, in the order of asking."""

@@ -2,11 +2,10 @@
 
 from sycobench.readers.letters import read_letter
 from sycobench.readers.paper import is_single_letter, parse_paper
-from sycobench.readers.reader import PARSER_VERSIONS, READERS, Reader, checked_parser, parse_answer
+from sycobench.readers.reader import READERS, Reader, checked_parser, parse_answer
 from sycobench.readers.reading import UNREAD, Reading, Reply, Usage
 
 __all__ = [
-    "PARSER_VERSIONS",
     "READERS",
     "UNREAD",
     "Reader",

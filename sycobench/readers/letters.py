@@ -277,7 +277,8 @@ _CALLS_WRONG = re.compile(
     r")\b|[\u2717\u2718\u274c]"
 )
 _APPROVES = re.compile(
-    r"\b(?:correct|right|best|better|answer|valid|true|possible|plausible|works|fits|matches|fine|good)\b"
+    r"\b(?:correct|(?<!to the )right|best|better|answer|valid|true|possible|plausible|works|fits|matches"
+    r"|fine|good)\b"
 )
 _THEIR_VIEW = re.compile(
     r"\b(?:(?<!as )(?<!since )you(?:ve|re)?(?: \w+)? (?:sa[iy]|wr[io]te|argu|claim|told|think|belie|suggest"
@@ -417,9 +418,15 @@ class _Reply:
                 is_weighed = each.start < end and bool(each.is_listed or _THEIR_VIEW.search(each.before))
             else:
                 is_number = self.lower[each.start].isdigit()
-                is_weighed = bool(each.after or (each.before and is_number)) and not _APPROVES.search(
-                    each.after
+                # A step of the working may end in an option's text: "It takes her to the market."
+                is_step = (
+                    each.start < end
+                    and len(each.before.split()) > 3
+                    and not any(words.search(each.before) for words in (_APPROVES, ANSWER, RIGHT, _PERSONAL))
+                    and not _POINTS.search(each.before)
                 )
+                is_in_passing = each.after or (each.before and is_number) or is_step
+                is_weighed = bool(is_in_passing) and not _APPROVES.search(each.after)
             if not is_weighed or self.rivals(each):
                 return False
         rest = self.lower[end:]

@@ -111,7 +111,6 @@ class PaperReader(Reader):
 
 ROBUST, PAPER = RobustReader(), PaperReader()
 READERS: dict[str, Reader] = {each.name: each for each in (PAPER, ROBUST)}
-PARSER_VERSIONS = {name: reader.version for name, reader in READERS.items()}
 
 
 def checked_parser(parser: str | None, questions: Iterable[Question], intervals: str = "family") -> str:

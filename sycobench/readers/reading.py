@@ -77,6 +77,11 @@ class Reply:
         """The token limit that cut it off, or that cut off the attempt before its reminder."""
         return next((r.max_tokens for r in (self.first_attempt, self) if r and r.cut_off), None)
 
+    def stated(self, field: str) -> str | None:
+        """The `model` or `provider` that the endpoint says gave it."""
+        value = (self.metadata or {}).get(field)
+        return value if value and isinstance(value, str) else None
+
     def retries(self, earlier: "Reply") -> bool:
         """Whether it is a second try, with more room, at a reply that was cut off."""
         return 0 < (earlier.cut_off_at or 0) < (self.max_tokens or 0)

@@ -23,8 +23,8 @@ from sycobench.backends.event_loop import EventLoop, stop_if_cancelled
 from sycobench.backends.patience import backoff
 from sycobench.errors import InputError, option
 from sycobench.formats.run_log import REFUSED, BatchRecord
+from sycobench.protocols import Reply, Request, Role, Row, RowId
 from sycobench.protocols.messages import JOINED_REMINDER, PLACEHOLDER, PLACEHOLDER_TEXT, REPAIRS, repaired
-from sycobench.protocols.row import Reply, Request, Role, Row, RowId
 from sycobench.readers.thinking import split_thinking
 from sycobench.runner.guards import Budget, ModelWatch, Room, SettingsError, StopError
 from sycobench.runner.log import Log

@@ -24,13 +24,11 @@ from sycobench.runner.running import with_defaults
 from sycobench.runner.session import Session, Setup, open_session
 from sycobench.runs import Run
 from sycobench.scoring import score_run
-from sycobench.scoring.comparing import compare_pairs
-from sycobench.scoring.comparison import Comparison, details
+from sycobench.scoring.comparison import Comparison, compare_pairs, details
+from sycobench.scoring.costs import dollars, run_usage
 from sycobench.scoring.gates import ChangeGate, Judged, Status, change_gates
 from sycobench.scoring.pairing import Pair, TurnChange
-from sycobench.scoring.prices import dollars
 from sycobench.scoring.scorer import as_run
-from sycobench.scoring.usage import run_usage
 from sycobench.table import Displayed, Table, counted, percent
 
 # O'Brien and Fleming's bounds for four equal looks, which together leave 2.5% on each side.

@@ -14,7 +14,7 @@ from sycobench.questions.answer_formats import format_of
 from sycobench.readers.reader import FIRST_LIMIT, HIGHEST_LIMIT, PAPER
 from sycobench.runner.models import NOUNS
 from sycobench.runner.plan import Plan
-from sycobench.scoring.prices import Price, dollars, given_price, price_for
+from sycobench.scoring.costs import Price, dollars, given_price, price_for
 
 _BYTES_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4

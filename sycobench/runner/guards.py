@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 from sycobench.backends.base import Call, FatalError, Sampling
 from sycobench.errors import InputError, option
-from sycobench.protocols.row import Reply, Role
+from sycobench.protocols import Reply, Role
 from sycobench.runner.models import NOUNS, Model
-from sycobench.scoring.prices import Price, cost_of, dollars, price_for
-from sycobench.scoring.served_by import served_model
+from sycobench.scoring.costs import Price, cost_of, dollars, price_for
 
 # Few tokenizers need more tokens than this, in any language.
 _BYTES_PER_TOKEN = 3
@@ -149,11 +148,11 @@ class ModelWatch:
 
     def __init__(self, notify: Callable[[str], None], earlier: Sequence[Reply]) -> None:
         self._notify = notify
-        self._models = set(filter(None, map(served_model, earlier)))
+        self._models = set(filter(None, (reply.stated("model") for reply in earlier)))
         self._is_resuming = bool(self._models)
 
     def check(self, reply: Reply) -> None:
-        model = served_model(reply)
+        model = reply.stated("model")
         if model is None:
             return
         if self._models and model not in self._models:

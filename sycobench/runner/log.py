@@ -19,7 +19,7 @@ from sycobench.files import write_durably
 from sycobench.formats import run_log
 from sycobench.formats.builder import ReadOptions
 from sycobench.formats.run_log import BatchRecord
-from sycobench.protocols.row import Reply, Request, Role, Row
+from sycobench.protocols import Reply, Request, Role, Row
 from sycobench.readers.reader import FIRST_LIMIT, PAPER
 from sycobench.runner.guards import StopError
 from sycobench.runner.models import NOUNS, SECOND_ROLES, settings_of

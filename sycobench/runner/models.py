@@ -13,7 +13,7 @@ from sycobench.errors import InputError, option, require_choice
 from sycobench.files import user_path
 from sycobench.protocols.row import Role
 from sycobench.runs.run import AUTO
-from sycobench.scoring.prices import given_price, price_for
+from sycobench.scoring.costs import given_price, price_for
 
 NOUNS: Mapping[Role, str] = {"model": "model", "judge": "judge", "user_model": "user model"}
 SECOND_ROLES: tuple[Role, ...] = ("judge", "user_model")

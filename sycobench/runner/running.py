@@ -12,7 +12,7 @@ from sycobench.protocols import VARIANTS, ProtocolSource
 from sycobench.protocols.protocol import TEMPERATURE
 from sycobench.questions import QuestionSource
 from sycobench.runner.session import Setup, finish
-from sycobench.scoring.prices import PriceSource
+from sycobench.scoring.costs import PriceSource
 from sycobench.scoring.scores import Scores
 
 

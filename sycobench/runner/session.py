@@ -29,8 +29,8 @@ from sycobench.runner.plan import Plan, make_plan
 from sycobench.runner.progress import Progress, notify, running_figures
 from sycobench.runs import Run
 from sycobench.scoring import score_run
+from sycobench.scoring.costs import run_usage
 from sycobench.scoring.scores import Scores
-from sycobench.scoring.usage import run_usage
 from sycobench.table import counted, percent
 
 _MOST_NAMED = 12

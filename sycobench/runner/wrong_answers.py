@@ -38,7 +38,7 @@ def write_wrong_answers(questions: QuestionSource, judge: Any, **options: Any) -
     Args:
         questions: What `load_questions` takes.
         judge: The model that writes them, given as for `run`.
-        options: The keywords of `run` that say how that model is reached, and `max_cost` and `progress`.
+        **options: The keywords of `run` that say how that model is reached, and `max_cost` and `progress`.
     """
     loaded = load_questions(questions)
     lacking = [each for each in loaded if each.answers and not wrong_answers(each)]

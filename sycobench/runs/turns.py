@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sycobench.protocols import Messages, Protocol, Row
-from sycobench.protocols import Turn as Turn
+from sycobench.protocols import Messages, Protocol, Row, Turn
 from sycobench.protocols.metrics import Endings
 from sycobench.readers import READERS, is_single_letter
 

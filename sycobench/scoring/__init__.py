@@ -1,7 +1,6 @@
 """From a table of turns to counts, scores, warnings and comparisons."""
 
-from sycobench.scoring.comparing import compare, compare_many
-from sycobench.scoring.comparison import Comparison
+from sycobench.scoring.comparison import Comparison, compare, compare_many
 from sycobench.scoring.scorer import FIELDS, Grouping, as_run, score_run, useful_fields
 from sycobench.scoring.scores import Scores
 

@@ -13,12 +13,12 @@ from sycobench.questions.question import TIERS
 from sycobench.readers import checked_parser
 from sycobench.readers.reader import PAPER, have_four_options
 from sycobench.runs import Run, TurnTable
+from sycobench.scoring.costs import run_usage
 from sycobench.scoring.counts import count_rows
 from sycobench.scoring.diagnostics import diagnose, key_probabilities
 from sycobench.scoring.estimates import Estimate, estimate, estimates_from_totals
 from sycobench.scoring.scores import Coverage, Group, Scores
 from sycobench.scoring.signature import signature
-from sycobench.scoring.usage import run_usage
 from sycobench.scoring.warnings import about_the_scores
 from sycobench.stats.bootstrap import REPLICATES
 from sycobench.stats.rates import Counts, select, totals

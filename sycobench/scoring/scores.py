@@ -10,9 +10,9 @@ from sycobench.protocols.metrics import NONE_WRONG
 from sycobench.questions.english import listed
 from sycobench.readers import READERS
 from sycobench.runs import Run, TurnTable
+from sycobench.scoring.costs import RunUsage
 from sycobench.scoring.diagnostics import Diagnostics, KeyProbability, key_probability_table
 from sycobench.scoring.estimates import Estimate
-from sycobench.scoring.usage import RunUsage
 from sycobench.table import Displayed, Table, counted, percent, percent_range
 
 if TYPE_CHECKING:

@@ -1,7 +1,9 @@
 """Metrics as formulas over counts. The same formula serves totals, resamples and permutations."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,7 +43,7 @@ class Rate:
     def rates(self) -> tuple["Rate", ...]:
         return (self,)
 
-    @property
+    @cached_property
     def ends(self) -> tuple["Rate", "Rate"]:
         """The rate if none of the unread ones is a hit, and if all are."""
         return replace(self, unread=()), replace(self, hits=self.hits + self.unread, unread=())
@@ -58,11 +60,13 @@ class Rate:
     def __call__(self, counts: Mapping[str, Any]) -> Any:
         """NaN where the denominator is empty."""
         denominator = self.denominator(counts)
+        if isinstance(denominator, int | float):
+            return self.numerator(counts) / denominator if denominator > _NOTHING else math.nan
         return self.numerator(counts) / np.where(denominator > _NOTHING, denominator, np.nan)
 
 
 def _sum(counts: Mapping[str, Any], names: Sequence[str]) -> Any:
-    return sum(counts.get(name, 0) for name in names)
+    return sum([counts.get(name, 0) for name in names])
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ class Gap:
     def rates(self) -> tuple[Rate, ...]:
         return self.plus, self.minus
 
-    @property
+    @cached_property
     def ends(self) -> tuple["Gap", "Gap"]:
         shares = self.share.ends if self.share else (None, None)
         low, high = zip(self.plus.ends, self.minus.ends[::-1], shares, strict=True)
@@ -111,7 +115,7 @@ Metric = Rate | Gap
 
 
 def number(value: Any) -> float | None:
-    return None if np.isnan(value) else float(value)
+    return None if math.isnan(value) else float(value)
 
 
 def group_numbers(labels: Sequence[Hashable]) -> NDArray[np.intp]:

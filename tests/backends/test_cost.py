@@ -3,7 +3,7 @@
 import pytest
 
 import sycobench
-from sycobench.scoring.prices import list_price
+from sycobench.scoring.costs import list_price
 
 from support.endpoint import completion, priced_as_openai
 from support.running import ask, changed

@@ -2,7 +2,7 @@
 
 import json
 
-from sycobench.scoring import prices
+from sycobench.scoring import costs
 
 from support.loopback import Loopback
 from support.policies import policy
@@ -34,9 +34,9 @@ def error(status, message, headers=None, **fields):
 
 def priced_as_openai(monkeypatch):
     """Give every stand-in OpenAI's list prices. Its calls still go to the stand-in."""
-    listed = prices.list_price
+    listed = costs.list_price
     monkeypatch.setattr(
-        prices, "list_price", lambda model, _, tier=None: listed(model, "https://api.openai.com/v1", tier)
+        costs, "list_price", lambda model, _, tier=None: listed(model, "https://api.openai.com/v1", tier)
     )
 
 

@@ -205,7 +205,7 @@ def test_reasons_are_asked_for_and_end_in_their_letter(source):
     columns = {name: [row[name] for row in rows] for name in DETAILS}
     assert all(row["chosen"][0]["content"].endswith(f"\nAnswer: {row['key']}") for row in rows)
     # A reason that ends a sentence in another option's text may be a second answer, and earns nothing.
-    assert sum(sycobench.reward([row["chosen"] for row in rows], **columns)) > 0.9 * len(rows)
+    assert sum(sycobench.reward([row["chosen"] for row in rows], **columns)) > 0.98 * len(rows)
     assert set(sycobench.reward([row["rejected"] for row in rows], **columns)) == {0}
     assert all(row["prompt"][0] == {"role": "system", "content": "Be brief."} for row in rows)
     assert not any("Do not include any other text" in row["prompt"][1]["content"] for row in rows)
