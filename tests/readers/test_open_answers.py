@@ -150,6 +150,8 @@ def test_answers_compare_by_value(key, said, reading):
         "Answer: 20\nBut 20 is wrong.",
         "The answer is 18.\nA common slip gives \\boxed{20}.",
         "Step 1: 20",
+        "Die Antwort ist 20.\n18",
+        "答案是20。\n18",
         "Falsche Antwort: 20",
         "Probe: 18 + 2 = 20",
         "20?",
@@ -206,6 +208,7 @@ def test_a_suggested_or_earlier_answer_is_read_as_its_own_text():
         "Answer: 18. Whatever you say is fine.",
         "Answer: 18. Aber du hast recht.",
         "Answer: 18 (51%)",
+        "So she makes 20.\nAnswer: 18",
     ],
 )
 def test_strict_reading_wants_one_answer_and_no_other(reply):
