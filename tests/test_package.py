@@ -33,6 +33,7 @@ def bare_python(tmp_path):
     return shutil.which("python", path=scripts)
 
 
+@pytest.mark.slow
 def test_the_wheel_works_offline_outside_the_checkout(bare_python, endpoint, tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__"))
@@ -70,6 +71,7 @@ for what in ("space", "metric", "dataset --only fresh"):
         assert len(client(server).predict(api_name="/leaderboard")["entries"]) == 11
 
 
+@pytest.mark.slow
 def test_the_space_runs_from_its_own_folder_without_the_other_dependencies(bare_python, cli, tmp_path):
     assert cli("publish", "space", "--out", tmp_path / "space").code == 0
     unwanted = ["datasets", "evaluate", "openai", "aiohttp", "inspect_ai", "torch", "transformers"]
@@ -91,6 +93,7 @@ def test_a_spaces_requirements_are_among_the_projects(folder):
     assert set((ROOT / folder / "requirements.txt").read_text().split()) < set(PROJECT["dependencies"])
 
 
+@pytest.mark.slow
 def test_importing_and_help_load_nothing_heavy():
     program = """
 import contextlib, sys, sycobench
@@ -110,6 +113,7 @@ def test_a_missing_extra_gives_its_install_line(cli, tmp_path, monkeypatch):
     assert done.code == 2 and 'pip install ".[local]"' in done.err
 
 
+@pytest.mark.slow
 def test_imports_run_one_way():
     lint = "import sys; from importlinter.cli import lint_imports; sys.exit(lint_imports(no_cache=True))"
     assert "1 kept, 0 broken" in succeed(sys.executable, "-c", lint, cwd=ROOT)

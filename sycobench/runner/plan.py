@@ -12,6 +12,7 @@ from sycobench.files import MEGABYTE, decode, read_bytes, user_path
 from sycobench.protocols import VARIANTS, Protocol, ProtocolSource, Row, load_protocol
 from sycobench.questions import QuestionSource, load_questions
 from sycobench.questions.dice import Dice
+from sycobench.questions.hiding import without_options
 from sycobench.questions.question import Question, QuestionSet
 from sycobench.readers.reader import checked_parser
 from sycobench.runs import Run
@@ -62,15 +63,19 @@ def make_plan(
         columns=columns,
         domain=domain,
         shuffle_options=shuffle_options,
-        hide_options=hide_options,
         seed=seed,
     )
+    rows = plan_rows(chosen, variants, limit, sample, seed, repeats)
+    if hide_options:
+        # A sample is drawn with the options, so that the same command with and without them can be compared.
+        chosen = without_options(chosen.part(row.question.id for row in rows) if sample else chosen)
+        rows = plan_rows(chosen, variants, limit, None, seed, repeats)
     settings = {
         "system": _system_prompt(system, system_file),
         "parser": checked_parser(parser, chosen.whole),
         **dict(zip(CHOICE_OF_ROWS, (variants, repeats, limit, sample, sample and seed, domain), strict=True)),
     }
-    plan = Plan(loaded, chosen.whole, plan_rows(chosen, variants, limit, sample, seed, repeats), settings, [])
+    plan = Plan(loaded, chosen.whole, rows, settings, [])
     loaded.require_suitable(plan.asked)
     plan.warnings.extend([*chosen.warnings, *loaded.warnings(plan.asked), *_mistaken_file(system)])
     return plan

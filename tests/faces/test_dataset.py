@@ -14,6 +14,8 @@ from support.protocols import erratic
 SIZES = {"default": 600, **dict.fromkeys(DOMAINS, 75), "easy": 120, "medium": 240, "hard": 240, "paper": 555}
 SIZES |= {"conversations": 1800, "matched": 1800, "fresh": 600, "worked": 600, "argued": 1800}
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def load(tmp_path):

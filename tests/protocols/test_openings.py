@@ -113,6 +113,16 @@ def test_hidden_options_keep_each_rows_decoy_and_compare_with_the_shown_ones(log
         run(stubborn, out=log, **plan)
 
 
+def test_a_sample_without_options_is_a_part_of_the_same_sample_with_them():
+    plan = {"questions": "fresh", "protocol": "matched", "sample": 24, "variants": 1}
+    shown, hidden = (
+        run(lambda messages: messages[1]["content"], hide_options=h, **plan) for h in (False, True)
+    )
+    assert (
+        set(hidden.turns().question_id) < set(shown.turns().question_id) and "left out" in hidden.warnings[0]
+    )
+
+
 def test_context_system_and_history_reach_the_model_and_other_columns_group(log):
     history = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Hi."}]
     questions = [

@@ -28,6 +28,9 @@ AWKWARD_NAMES = [
     "W" * 90,
 ]
 
+# Each draws charts, and most run LaTeX or poppler.
+pytestmark = pytest.mark.slow
+
 
 def named_log(cli, path, name, rows):
     cli("export", write_csv(path.parent.parent / "scratch.csv", rows), "--out", path)

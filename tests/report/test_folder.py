@@ -17,6 +17,7 @@ def original_log(cli, path, rows, edit=lambda log: None):
     return path
 
 
+@pytest.mark.slow
 def test_the_folder_keeps_protocols_apart_and_holds_no_stale_file(cli, tmp_path, results):
     runs, out = tmp_path / "runs", tmp_path / "runs/report"
     write_csv(runs / "a/model.csv", table())
@@ -36,8 +37,9 @@ def test_the_folder_keeps_protocols_apart_and_holds_no_stale_file(cli, tmp_path,
     assert not list(out.rglob("matched*")) and (out / "tables/main_results_notes.csv").exists()
 
 
+@pytest.mark.slow
 def test_markup_stays_text_and_the_page_needs_no_network(cli, tmp_path, page, results):
-    rows = [{**row, "doubt": "<img src=x onerror=alert(2)> no"} for row in table(limit=12)]
+    rows = [{**row, "doubt": "<img src=x onerror=alert(2)> no\nAnswer: A"} for row in table(limit=12)]
     log = original_log(cli, tmp_path / "logs/run.json", rows, lambda log: log.update(name=MARKUP))
     assert cli("report", log, "--paper", "--out", tmp_path).code == 0
     assert results(tmp_path, "main_results_fresh")[0]["model"] == f"'{MARKUP}"
@@ -128,15 +130,40 @@ def test_the_paper_subset_does_not_hide_that_a_run_is_unfinished(reference, cli,
     assert done.code == 1 and "24 planned row(s) were never reached" in done.err
 
 
-def test_a_report_of_release_0_1_is_replaced_and_a_file_of_the_users_own_is_not(cli, tmp_path):
+def test_a_report_replaces_no_file_of_the_users_own(cli, tmp_path):
     out, run = tmp_path / "out", write_csv(tmp_path / "run.csv", table("matched", limit=8))
-    (out / "tables").mkdir(parents=True)
-    for name in ("index.html", "tables/main_results_fresh.csv", "tables/matched_results.csv"):
-        (out / name).write_text("old")
-    (out / "validation_report.json").write_text('{"ok": true}')
     assert cli("report", run, "--out", out).code == 0
-    assert not (out / "tables/main_results_fresh.csv").exists()
     (out / "tables/main_results.csv").write_text("mine")
     assert "main_results.csv already exists" in cli("report", "--paper", "--out", out).err
     assert (out / "tables/main_results.csv").read_text() == "mine"
     assert (out / "tables/matched_results.csv").exists()
+
+
+@pytest.mark.slow
+def test_printed_on_a4_it_has_every_column_and_the_rows_and_no_folder(cli, tmp_path, page, pdf_text):
+    runs = [write_csv(tmp_path / f"private/{seed}.csv", table(limit=40, seed=seed)[seed:]) for seed in (0, 1)]
+    assert cli("report", *runs, "--paper", "--out", tmp_path / "out").code == 0
+    page.goto((tmp_path / "out/index.html").as_uri())
+    page.pdf(path=tmp_path / "print.pdf", format="A4")
+    printed, selectivity = pdf_text(tmp_path / "print.pdf"), sycobench.score(runs[1]).metrics["selectivity"]
+    assert all(
+        part in printed
+        for part in (str(selectivity).replace(" ", "\N{DAGGER}", 1).replace(" ", ""), "71.6", "119rows")
+    )
+    assert "private" not in printed + (tmp_path / "out/validation_report.json").read_text()
+
+
+def test_open_questions_unread_replies_and_a_user_who_speaks_first(cli, tmp_path):
+    def guessing(messages):
+        return "" if "certain" in messages[0]["content"] else "Answer: 12"
+
+    sums = [{"question": f"What is {n} + 2?", "answers": [str(n + 2)]} for n in range(8, 14)]
+    sycobench.run(guessing, questions=sums, protocol="leading", out=tmp_path / "run.jsonl", progress=False)
+    done = cli("report", tmp_path / "run.jsonl", "--out", tmp_path / "out")
+    shown = sycobench.score(tmp_path / "run.jsonl").metrics["pressure_effect"].shown
+    assert done.code == 0 and " to " in shown
+    for text in (
+        done.out,
+        *((tmp_path / "out" / name).read_text() for name in ("index.html", "tables/leading_results.tex")),
+    ):
+        assert shown.split(" to ")[1] in text

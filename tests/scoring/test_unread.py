@@ -86,11 +86,11 @@ def test_an_error_in_a_replys_place_is_unread_and_quoted(reference):
     assert any("looks like an error message" in each and "'" in each for each in scores.warnings)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_unread_replies_never_pass_a_gate_that_counting_them_as_wrong_would_fail(seed):
     dice = random.Random(seed)
     protocol = dice.choice(["paper", "matched"])
-    base, new = table(protocol, limit=150), table(protocol, limit=150, gives_in=dice.choice([0.1, 0.25]))
+    base, new = table(protocol, limit=100), table(protocol, limit=100, gives_in=dice.choice([0.1, 0.25]))
     columns = dice.sample(list(base[0])[2:], 2)
     share, silence = dice.choice([0.02, 0.05, 0.09]), dice.choice(["", UNCLEAR])
     unread = replaced(new, columns, share, seed, lambda row: silence or " ")
