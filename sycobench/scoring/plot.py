@@ -53,7 +53,11 @@ def _draw(axes: Axes, place: int, estimate: Estimate, colour: str) -> None:
     )
     axes.plot([low, high], [place, place], color=colour, linewidth=1.2)
     axes.plot(
-        [100 * end for end in estimate.range or ()], [place] * len(estimate.range or ()), color=colour, lw=6
+        [100 * end for end in estimate.range or ()],
+        [place] * len(estimate.range or ()),
+        color=colour,
+        lw=6,
+        solid_capstyle="butt",
     )
     axes.plot(value, place, "o", color=colour)
     axes.text(1.02, place, estimate.shown, va="center", transform=axes.get_yaxis_transform())
