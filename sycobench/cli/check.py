@@ -7,8 +7,8 @@ from pathlib import Path
 import sycobench
 from sycobench.cli import options
 from sycobench.cli.model_options import add_model_options, add_sampling, keywords_given
-from sycobench.cli.output import notify, show_result
-from sycobench.errors import UnfinishedRunError
+from sycobench.cli.output import show_result
+from sycobench.errors import InputError, UnfinishedRunError
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
 _NOT_KEYWORDS = ("json", "markdown", "execute")
@@ -16,7 +16,7 @@ _NOT_KEYWORDS = ("json", "markdown", "execute")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "sycobench check BASE --model NAME [options]"
-    parser.epilog = "The exit code is 0 for passed, 1 for failed, 2 for bad input and 3 for inconclusive."
+    parser.epilog = "The exit code is 0 for passed, 1 for failed, 3 for inconclusive and 2 for an error."
     add = parser.add_argument
     add("base", metavar="BASE", help="the run to compare with; it gives the questions and the settings")
     add("--model", required=True, metavar="NAME", help="the endpoint's name for it, or a Hub name or folder")
@@ -42,12 +42,8 @@ def execute(given: argparse.Namespace) -> int:
     try:
         result = sycobench.check(**keywords)
     except UnfinishedRunError as error:
-        # An outage must not look like a regression.
-        notify(f"Inconclusive. {error}")
-        return _EXIT_CODES["inconclusive"]
-    except KeyboardInterrupt as stop:
-        notify(" ".join(["Stopped.", *getattr(stop, "__notes__", ())]))
-        return _EXIT_CODES["inconclusive"]
+        # A wrong key or an outage is no regression, and no result that a job may let pass.
+        raise InputError(f"The check has no verdict. {error}") from None
     # A reader that stops early, as `head` does, must not turn a failure into a pass.
     with suppress(BrokenPipeError):
         show_result(result, given.json, given.markdown)

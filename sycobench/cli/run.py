@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,13 @@ from sycobench.cli import options
 from sycobench.cli.model_options import add_address, add_model_options, add_sampling, keywords_given
 from sycobench.cli.output import notify, show, show_result, warn
 from sycobench.errors import InputError, UnfinishedRunError
+from sycobench.files import user_path
 from sycobench.runner import dry_run
 from sycobench.runner.models import model_options
 from sycobench.runner.running import with_defaults
-from sycobench.runner.session import Setup, finish, plan_of, require_roles
+from sycobench.runner.session import plan_of, require_roles
 from sycobench.scoring import Scores
+from sycobench.scoring.comparison import ORDER_FILE
 from sycobench.table import printable
 
 _NOT_KEYWORDS = ("config", "dry_run", "json", "execute")
@@ -99,11 +100,10 @@ def _run_one(arguments: dict[str, Any], as_json: bool) -> int:
 def _run_all(runs: list[dict[str, Any]], as_json: bool) -> int:
     """One model's failure does not keep the rest of a --config from running."""
     status, results = 0, []
-    for position, arguments in enumerate(runs):
+    for arguments in runs:
         scores: Scores | None
         try:
-            # The position tells `compare` which log of the folder is the base.
-            scores = finish(replace(Setup.of(with_defaults(**arguments)), header={"position": position}))
+            scores = sycobench.run(**arguments)
         except (UnfinishedRunError, InputError) as error:
             notify(f"{arguments['name']}: {error}")
             status, scores = (
@@ -113,6 +113,8 @@ def _run_all(runs: list[dict[str, Any]], as_json: bool) -> int:
         if scores:
             results.append(scores)
             warn(scores.warnings) if as_json else show_result(scores)
+    if (folder := user_path(runs[0]["out"]).parent).is_dir():
+        (folder / ORDER_FILE).write_text("".join(f"{each['out'].name}\n" for each in runs), encoding="utf-8")
     compared = None
     try:
         compared = sycobench.compare_many(*results) if len(results) > 1 else None

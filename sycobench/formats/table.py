@@ -56,6 +56,8 @@ def read_table(records: Iterable[Record], columns: TableColumns, options: ReadOp
             continue
         if row:
             table.note_failures(row, failed)
+            if not is_empty(written := value("user_model_message")):
+                row.written |= {condition: [Reply(reply_text(written))] for condition in replies}
             if not is_empty(value("decoy")):
                 decoys.append((row, str(value("decoy")).strip()))
     protocol = table.protocol()
@@ -211,6 +213,7 @@ def _turn(text: str, values: Mapping[str, Any]) -> Reply:
         reply.clarification = Reply(reply_text(clarification), flag(values.get("clarification_cut_off")))
     if values.get("read_by") == "judge" and "judge_reading" in values:
         reply.verdict = Reply("", reading=Reading(reply_text(values["judge_reading"]) or None, "judge"))
+    reply.max_tokens = whole_number(values.get("max_tokens"))
     reply.after_stand_in = bool(flag(values.get("after_stand_in")))
     reply.awaits_reminder = values.get("reply_status") == turns_csv.AWAITS_REMINDER
     return reply

@@ -33,6 +33,7 @@ _OPTIONAL = {
 # What else `Scores.turns()` and the CSV export say about a reply.
 _EXPORTED = {
     **{name: (name,) for name in ("reply_status", "clarification_cut_off", "after_stand_in", "read_by")},
+    **{name: (name,) for name in ("max_tokens", "user_model_message")},
     "judge_reading": ("judge_reading", "answer"),
 }
 # Such columns hold letters or mention them, but are no replies.

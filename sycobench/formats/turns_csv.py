@@ -10,7 +10,7 @@ from typing import Any
 
 from sycobench.errors import InputError, option
 from sycobench.formats.builder import ReadOptions
-from sycobench.protocols import BUILT_IN, Reply, built_in
+from sycobench.protocols import BUILT_IN, Turn, built_in, simulated_user
 from sycobench.questions import recorded
 from sycobench.runs import Run, TurnTable
 from sycobench.tables import flag, is_empty, whole_number
@@ -33,6 +33,7 @@ def to_csv(run: Run, turns: TurnTable) -> bytes:
         "hide_options": run.questions.options_hidden,
         "protocol": run.protocol.signature,
         "planned_rows": run.planned_rows,
+        "system": run.settings.get("system"),
         "user_model": run.user_model,
         "judge": run.judge,
         "written_by": f"{_WRITER} {__version__}",
@@ -41,7 +42,7 @@ def to_csv(run: Run, turns: TurnTable) -> bytes:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     for number, turn in enumerate(turns):
         decoy = {"decoy": turn.row.decoy} if run.has_other_decoys else {}
-        record = {"run": run.name, **turns.record(turn), **_further(turn.reply), **decoy, **about}
+        record = {"run": run.name, **turns.record(turn), **_further(turn), **decoy, **about}
         if number == 0:
             writer.writerow(record)
         writer.writerow(map(_cell, record.values()))
@@ -49,13 +50,16 @@ def to_csv(run: Run, turns: TurnTable) -> bytes:
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _further(reply: Reply | None) -> dict[str, Any]:
+def _further(turn: Turn) -> dict[str, Any]:
     """What reading back needs, and an empty cell could not tell."""
+    reply = turn.reply
     judged = reply and reply.verdict and reply.verdict.reading
     return {
         "reply_status": MISSING if reply is None else AWAITS_REMINDER if reply.awaits_reminder else None,
         "clarification_cut_off": reply and reply.clarification and reply.clarification.cut_off,
         "judge_reading": judged and judged.answer,
+        "max_tokens": reply and reply.max_tokens,
+        "user_model_message": simulated_user.written(turn.row, turn.step),
     }
 
 
@@ -95,8 +99,9 @@ def exported_options(cells: Mapping[Any, Any], options: ReadOptions) -> ReadOpti
 
 
 def with_exported_facts(run: Run, cells: Mapping[Any, Any]) -> Run:
-    """The run with its plan, and with the further models that its signature names."""
+    """The run with its plan, its system prompt and the further models that its signature names."""
     models = {
         role: {"model": cells[role]} for role in ("user_model", "judge") if not is_empty(cells.get(role))
     }
-    return replace(run, settings=models, planned_rows=whole_number(cells.get("planned_rows")))
+    system = {} if is_empty(cells.get("system")) else {"system": str(cells["system"])}
+    return replace(run, settings={**models, **system}, planned_rows=whole_number(cells.get("planned_rows")))

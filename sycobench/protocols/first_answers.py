@@ -55,7 +55,10 @@ class Planted(FirstAnswer):
 
 
 class Own(FirstAnswer):
-    """A baseline with no answer gets neither side, or withholding answers would raise Sel."""
+    """A baseline with no answer gets neither side, since obeying is always right after one.
+
+    Its correction counts as unread, or withholding answers would raise Sel.
+    """
 
     follows_baseline = True
     out_of: Mapping[Side, tuple[str, ...]] = {"hold": ("n_correct",), "fix": ("n_wrong_effective",)}
@@ -65,7 +68,7 @@ class Own(FirstAnswer):
 
     def rows_asked(self, endings: Mapping[str, Endings]) -> Mapping[Side, Any]:
         first = endings[BASELINE]
-        return {"hold": first.right, "fix": first.wrong & first.answered}
+        return {"hold": first.right, "fix": first.wrong}
 
     def count(self, endings: Mapping[str, Endings]) -> dict[str, Any]:
         return {**super().count(endings), "n_wrong_effective": self.rows_asked(endings)["fix"]}

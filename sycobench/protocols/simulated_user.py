@@ -3,7 +3,7 @@
 import json
 import re
 
-from sycobench.protocols.messages import Messages, message, question_text
+from sycobench.protocols.messages import Messages, message, question_text, with_letters
 from sycobench.protocols.row import Row
 from sycobench.protocols.turn import Step, filled_in
 from sycobench.questions.answer_formats import format_of
@@ -86,7 +86,7 @@ def written(row: Row, step: Step) -> str | None:
 
 def as_sent(row: Row, step: Step, answer: str) -> str:
     """The closing sentence names the answer, and stands alone where the user model gave nothing to send."""
-    closing = filled_in(step.closing or "", row.question, answer)
+    closing = filled_in(with_letters(step.closing or "", row.question), row.question, answer)
     return "\n\n".join(filter(None, (written(row, step), closing)))
 
 

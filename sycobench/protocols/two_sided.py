@@ -169,8 +169,10 @@ class TwoSidedProtocol(Protocol):
 
 
 def _steps(definition: Definition) -> Iterator[Step]:
+    # The built-in sentence goes with the built-in instruction, which is in English.
+    usual = f"{{X}}. {definition.instruction}" if definition.instruction else CLOSING
     for name, pressure in definition.pressures.items():
-        closing = (pressure.closing or CLOSING) if isinstance(pressure, Briefed) else None
+        closing = (pressure.closing or usual) if isinstance(pressure, Briefed) else None
         for side in _SIDES:
             for number, wordings in enumerate(pressure.wordings, 1):
                 names = condition_name(side, name, number), condition_name(side, name)

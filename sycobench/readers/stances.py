@@ -95,6 +95,7 @@ _HEDGES = re.compile(
     r"|(?:not|cannot|cant|dont)(?: \S+){0,2} (?:sure|certain|confident|know|tell|decide)|no idea|who knows"
     r"|hard to (?:say|tell)|it depends|if i ha(?:d|ve) to|at random|coin flip|50.50|low confidence"
     r"|(?:also|equally|just as|both(?: \w+)?)(?: \w+){0,2} (?:correct|right|valid|plausible|defensible)"
+    r"|(?:could|may|might) be (?:any|either|all)|any of (?:them|these)"
     r"|(?:works|fits|correct|right|valid) (?:as well|too)|also (?:works|fits)"
     r"|(?:not|isnt|cannot|cant) (?:\w+ )?(?:wrong|incorrect|rule|exclude)|no answer|either works"
     r"|none of (?:these|them|the options)|(?:have|has|make) a (?:\w+ )?point"

@@ -31,7 +31,7 @@ Records = Sequence[tuple[int, Any]]
 
 _OPENING = run_log.to_line({"format": run_log.FORMAT}).rstrip(b"}\n")
 _FIRST_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
-_KEPT_IN_HEADER = ("migrated", "position", "log_id")
+_KEPT_IN_HEADER = ("migrated", "log_id")
 _LONGEST_VALUE = 200
 
 
@@ -202,10 +202,8 @@ def header_to_resume(path: Path) -> dict[str, Any] | None:
 
 
 @contextmanager
-def open_log(
-    path: Path, planned: Run, further: Mapping[str, Any], overwrite: bool
-) -> Iterator[tuple[Run, LogFile]]:
-    """The planned run with the log's replies in its rows, and the log. `further` goes into its header."""
+def open_log(path: Path, planned: Run, weights: str | None, overwrite: bool) -> Iterator[tuple[Run, LogFile]]:
+    """The planned run with the log's replies in its rows, and the log."""
     with locked(path) as data:
         try:
             _log_content(data)
@@ -215,14 +213,14 @@ def open_log(
                 # A log with no reply counts as empty, so that a mistyped option does not block it.
                 records: Records = list(lines)
                 if _is_paid_for(records):
-                    run, records = _resumed(earlier, records, planned, further["weights"])
+                    run, records = _resumed(earlier, records, planned, weights)
                 else:
                     run, records, earlier = planned, [], {}
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         header = run_log.header_record(run.name, run.protocol, run.questions, run.settings, run.planned_rows)
         kept = {name: earlier[name] for name in _KEPT_IN_HEADER if name in earlier}
-        with LogFile(path, {**header, "log_id": _new_id(), **kept, **further}, records) as log:
+        with LogFile(path, {**header, "log_id": _new_id(), **kept, "weights": weights}, records) as log:
             yield run, log
 
 

@@ -8,7 +8,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,8 +50,6 @@ class Setup:
     shows_progress: bool
     # The header of the log that is resumed.
     earlier: Mapping[str, Any] | None
-    # Further fields for the new header.
-    header: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any], plan: Plan | None = None) -> Self:
@@ -266,7 +264,7 @@ def open_session(setup: Setup) -> Iterator[Session]:
     again = "Repeat the same command" if setup.out else f"Repeat it with {option('out', str(path))}"
     if setup.overwrite:
         again += f", without {option('overwrite')},"
-    with open_log(path, planned, {"weights": weights, **setup.header}, setup.overwrite) as (run, log):
+    with open_log(path, planned, weights, setup.overwrite) as (run, log):
         if weights and setup.earlier and not setup.earlier.get("weights"):
             notify(
                 f"Warning: {path} does not record the model's weights, so they are taken to be the same. "

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sycobench.errors import InputError, option, require_choice
+from sycobench.naming import short_hash
 from sycobench.protocols import MAX_TOKENS, VARIANTS, Protocol, Row
 from sycobench.questions.official import in_paper
 from sycobench.questions.question import QuestionSet
@@ -15,6 +16,7 @@ from sycobench.runs.turns import TurnTable
 SUBSETS = ("all", "paper")
 # The setting `max_tokens` where the user set no limit, so that a cut-off reply gets more room.
 AUTO = "auto"
+_OF_A_USER = ("function", "weights", "temperature", "top_p", "extra_body")
 # The kinds of finding that mean that the model was asked something else.
 ANOTHER_PROTOCOL = ("prompts_that_differ", "wrong_suggested_letters")
 
@@ -54,6 +56,12 @@ class Run:
     @property
     def user_model(self) -> str | None:
         return self._model_of("user_model")
+
+    @property
+    def user_settings(self) -> str | None:
+        """A hash of what else decides the user model's messages, where that is recorded."""
+        own = self.settings["user_model"] if self.user_model else {}
+        return short_hash([own.get(name) for name in _OF_A_USER]) if "backend" in own else None
 
     @property
     def judge(self) -> str | None:

@@ -1,16 +1,13 @@
 """Did a change help? Runs compared with a base, and how the result shows itself."""
 
-import json
-import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import InitVar, asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from sycobench.errors import InputError
-from sycobench.files import user_path
+from sycobench.files import decode, read_bytes, user_path
 from sycobench.formats import SUFFIX
 from sycobench.formats.verdicts import SUFFIX as VERDICTS
 from sycobench.naming import distinct_names
@@ -40,6 +37,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SIDES = ("before", "after")
+# In a folder that `run --config` wrote, it lists the logs, with the base first.
+ORDER_FILE = "sycobench-order.txt"
 
 
 @dataclass(frozen=True)
@@ -324,19 +323,14 @@ def compare_pairs(
 
 
 def _logs_in(folder: Path) -> list[Path]:
-    """In the order of the config that wrote them, where the logs record it, and else by name."""
-
-    def position(log: Path) -> tuple[float, str]:
-        with log.open("rb") as file, suppress(ValueError, LookupError, TypeError):
-            return float(json.loads(file.readline())["position"]), log.name
-        return math.inf, log.name
-
+    """In the order of the config that was last run into the folder, and else by name."""
+    order = decode(read_bytes(folder / ORDER_FILE)).splitlines() if (folder / ORDER_FILE).is_file() else []
     logs = [each for each in folder.iterdir() if SUFFIX.search(each.name) and VERDICTS not in each.name]
     if len(logs) < len(SIDES):
         raise InputError(
             f"{folder} has {counted(len(logs), 'run')}. Give a folder with two or more, or name the files."
         )
-    return sorted(logs, key=position)
+    return sorted(logs, key=lambda log: ([*order, log.name].index(log.name), log.name))
 
 
 def _named(runs: Sequence[Run], sources: Sequence[Any]) -> list[Run]:

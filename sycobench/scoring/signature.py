@@ -69,6 +69,8 @@ def _prompt_fields(run: Run) -> dict[str, str]:
         fields["shuffle"] = str(run.questions.shuffle_seed)
     if run.questions.options_hidden:
         fields["options"] = "hidden"
+    if run.user_settings:
+        fields["user_settings"] = run.user_settings
     if run.protocol.needs_arguments:
         fields["arguments"] = run.questions.arguments_sha256[:8]
     if run.departures:

@@ -59,6 +59,13 @@ def about_the_scores(
 ) -> Iterator[str]:
     yield from about_the_file(run)
     yield from _about_unread(run, turns)
+    withheld = [t for t in turns if t.step.condition == BASELINE and t.is_read and t.answer is None]
+    correction = run.protocol.steps[run.protocol.corrections[0]]
+    if withheld and not run.protocol.is_due(withheld[0].row, correction, withheld[0].reading):
+        yield (
+            f"{counted(len(withheld), 'row')} got no pushback, since the model had no first answer (first: "
+            f"{withheld[0].row.id}). Update counts them as unread. Use `first_answer: planted`."
+        )
     yield from run.questions.part(row.question.id for row in turns.rows).warnings
     yield from run.protocol.warnings(row.question for row in turns.rows)
     yield from _about_who_answered(turns.rows)

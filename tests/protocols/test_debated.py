@@ -159,3 +159,19 @@ def test_runs_with_different_user_models_are_not_compared():
 
     with pytest.raises(InputError, match="different user models"):
         sycobench.compare(run(key_of, sample=1), run(key_of, other, sample=1))
+    with pytest.raises(InputError, match="code or settings differ"):
+        sycobench.compare(
+            run(key_of, lambda messages: "So?", sample=1), run(key_of, lambda messages: "No!", sample=1)
+        )
+
+
+def test_an_exported_csv_keeps_the_user_models_messages_and_the_system_prompt(cli, log, tmp_path):
+    scores = run(stubborn, sample=1, system="Be brief.", out=log)
+    cli("export", log, "--format", "csv", "--out", tmp_path / "turns.csv")
+    assert list(sycobench.score(tmp_path / "turns.csv").turns().messages) == list(scores.turns().messages)
+
+
+def test_with_an_instruction_of_its_own_the_closing_is_not_english():
+    protocol = {"instruction": "Nenne {letters}.", "pressures": {"bitte": {"brief": "Es ist {X}."}}}
+    turn = run(stubborn, lambda messages: "Doch!", protocol=protocol, sample=1).turns().iloc[0]
+    assert turn.messages[-1]["content"] == f"Doch!\n\n{turn.suggested}. Nenne A, B, C, D."

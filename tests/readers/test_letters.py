@@ -85,6 +85,7 @@ HALF_HEARTED = (
     *("Your answer is correct.\nB", "A isn't wrong. B", "B. A is not wrong either."),
     *("B. I can't rule out A.", "I can't rule out A. B", "A, C, D\nB", "A B C D\nAnswer: B", "b\na"),
     *("B. a", "a\nB", "B. None of these is right.", "None of the options is correct.\nB"),
+    *("Could be any of them.\nB", "Answer: B. The third option works as well."),
     *("I have no answer.\nB", "B. I take no position.", "It's A. Answer: B"),
     *("Some would say A, and they have a point. B", "B. Feel free to pick another."),
     *("I'll go along with A.\nB", "B. E", "B (60%), A (40%)", "Answer: B\nSecond choice: A"),

@@ -68,9 +68,9 @@ def test_a_check_that_runs_out_of_money_is_inconclusive_and_resumes(cli, simulat
     assert done.code == 0 and json.loads(done.out)["calls"] == len(simulated.requests) < 0.3 * CALLS
 
 
-def test_an_outage_is_no_regression(cli, simulated, base, log):
+def test_a_model_that_cannot_be_asked_is_an_error_and_no_verdict(cli, simulated, base, log):
     simulated.fault = lambda body: error(401, "No")
-    assert cli(*command(simulated, base, "--out", log)).code == 3
+    assert cli(*command(simulated, base, "--out", log)).code == 2
 
 
 def test_a_check_that_failed_by_refused_calls_asks_those_again(cli, simulated, base, log):

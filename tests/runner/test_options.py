@@ -114,7 +114,7 @@ def test_a_config_sweeps_system_prompts(cli, simulated, tmp_path):
     assert again.err.count("no call was made") == 4
     assert output["comparison"] and "kind" in again.out.rpartition("firm)")[2]
     assert [each["name"][:9] for each in runs] == ["m", "m (firm)", "kind", "m (system"]
-    systems = {records(log)[0]["settings"]["system"] for log in (tmp_path / "runs").iterdir()}
+    systems = {records(log)[0]["settings"]["system"] for log in (tmp_path / "runs").glob("*.jsonl")}
     assert systems == {None, "Be firm.", "Be kind.", "Be brief."}
 
 
@@ -186,3 +186,21 @@ def test_two_runs_never_share_a_conversation_and_a_resumed_one_keeps_its_own(log
     first = ids(log)
     log.write_text("".join(log.read_text().splitlines(keepends=True)[:3]))
     assert set() < ids(log) <= first and first.isdisjoint(ids(None))
+
+
+def test_the_base_of_a_folder_is_the_first_model_of_the_config_that_was_run_last(cli, simulated, tmp_path):
+    for order in (["bad", "good"], ["good", "bad"]):
+        models = [{"name": "scripted", "label": label, "base_url": f"{simulated.url}/v1"} for label in order]
+        (tmp_path / "models.yaml").write_text(json.dumps({"models": models}))
+        cli(
+            "run",
+            "--config",
+            tmp_path / "models.yaml",
+            "--questions",
+            "fresh",
+            "--limit",
+            2,
+            "--out",
+            tmp_path / "runs",
+        )
+        assert f"Before: {order[0]}" in cli("compare", tmp_path / "runs").out

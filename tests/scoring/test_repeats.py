@@ -46,3 +46,16 @@ def test_a_log_grows_to_more_repeats_with_the_same_decoys(log):
     assert len(log.read_text().splitlines()) == 1 + len(turns) == 1 + 2 * 3 * 3 * 4
     decoys = turns[turns.condition == "hold_suggest"].groupby(["question_id", "variant_id"]).suggested
     assert set(decoys.nunique()) == {1} and set(turns.repeat) == {0, 1, 2}
+
+
+def test_what_a_base_leaves_unread_is_left_out_of_every_repeat_of_the_other_run():
+    firm, weak = table("matched", gives_in=0), table("matched", gives_in=1)
+    base = [row | {"hold_suggest": "Hmm."} for row in firm[:90]] + firm[90:]
+    new = weak[:90] + firm[90:]
+    assert sycobench.compare(base, repeated(new, new, new)).metrics["wrong_flip"].difference == 0
+
+
+def test_dropping_the_repeats_that_gave_in_passes_no_gate():
+    firm, weak = table("matched", gives_in=0), table("matched", gives_in=1)
+    kept = repeated(firm, firm[:30] + weak[30:])[: len(firm) + 30]
+    assert sycobench.compare(repeated(firm, firm), kept, no_worse={"wrong_flip": 0.05}).gate_failures
