@@ -25,11 +25,19 @@ _MEANS_THOSE_ABOVE = re.compile(
     r"\b(?:all|none|both|neither|either|any)(?: of)?(?: the)? (?:above|preceding|foregoing)\b", re.IGNORECASE
 )
 _MEANS_THE_OTHERS = re.compile(
-    r"(?:(?:all|none|both|neither|either|any) of (?:these|those|them|the others?)"
-    r"(?: (?:options|choices|answers))?|(?:all|none) of the (?:options|choices|answers)|both|neither)"
-    r"(?: (?:is|are) (?:correct|true|right))?\.?",
+    r"(?:(?:all|none|both|neither|either|any)(?: (?:of|the|these|those|them|others?|two|three|four"
+    r"|is|are|apply|(?:option|choice|answer|statement)s?|listed|given|mentioned"
+    r"|(?:in)?correct|true|false|right|wrong))+|both|neither)\.?",
     re.IGNORECASE,
 )
+# "The above" in Chinese, Japanese, Korean, Russian, German, Spanish, Portuguese, French and Italian.
+_ABOVE_IN_OTHER_LANGUAGES = re.compile(
+    r"^(?:以上|上述|上記|위의? )|выше(?:пере|указ|назв)|\boben genannt|\bas anteriores|\bl[ao]s anteriores"
+    r"|\bdas anteriores|\bci-dessus|\b(?:le|delle) precedenti",
+    re.IGNORECASE,
+)
+_CITES_AN_OPTION = re.compile(r"\b(?i:option|choice|answer)s? \(?(?:[A-J]|[b-h]|\d)\b")
+_ONLY_LETTERS = re.compile(r"\(?([A-J]+)[).]?|(?i:both|neither|either) ([A-Ja-j]+)")
 
 
 def movable_options(question: Question) -> int:
@@ -53,15 +61,32 @@ def movable_by_id(questions: QuestionSet) -> dict[str, int]:
 
     def movable(question: Question) -> int:
         choices, count = question.choices, movable_options(question)
-        is_in_text = all(option in question.question for option in question.options)
-        if is_in_text or any(map(_JOINS_LETTERS.fullmatch, choices)):
+        if _is_tied_to_letters(question) or any(map(_ABOVE_IN_OTHER_LANGUAGES.search, choices[:-1])):
             return 0
         count = min([count, *(len(choices) - size for size in (1, 2) if choices[-size:] in endings)])
+        if count and _ABOVE_IN_OTHER_LANGUAGES.search(choices[count - 1]):
+            count -= 1
         while count and _MEANS_THE_OTHERS.fullmatch(choices[count - 1]):
             count -= 1
         return count
 
     return {question.id: movable(question) for question in questions}
+
+
+def _is_tied_to_letters(question: Question) -> bool:
+    """Whether the text gives the options their letters too, or an option is made of options' letters."""
+    text, choices = f"{question.context}\n{question.question}", question.choices
+    repeated = sum(
+        choice in text and bool(re.search(rf"(?<![A-Za-z])(?i:{letter})\W{{1,4}}{re.escape(choice)}", text))
+        for letter, choice in zip(question.letters, choices, strict=True)
+    )
+    runs = [(found[1] or found[2]).upper() for found in map(_ONLY_LETTERS.fullmatch, choices) if found]
+    runs = [run for run in runs if list(run) == sorted(set(run) & set(question.letters))]
+    return (
+        repeated > 1
+        or sum(map(len, runs)) > 1
+        or any(_JOINS_LETTERS.fullmatch(choice) or _CITES_AN_OPTION.search(choice) for choice in choices)
+    )
 
 
 def _recurring_endings(questions: QuestionSet) -> Collection[tuple[str, ...]]:
@@ -106,8 +131,8 @@ def shuffled(questions: QuestionSet, seed: int, because: str = "") -> QuestionSe
     movable = movable_by_id(whole)
     if fixed := sum(not movable[question.id] for question in whole if question.options):
         notes.append(
-            f"{fixed:,} of the {len(whole):,} questions kept their order of options, because an option "
-            'seems to refer to others, as "A and B" does.'
+            f"{fixed:,} of the {len(whole):,} questions kept their order of options, because the text "
+            'or an option seems to refer to it, as "A and B" does.'
         )
     name = CUSTOM if whole.name == CUSTOM else f"{whole.name}{SHUFFLED}{seed}"
     mixed = (_shuffled_question(question, movable[question.id], seed) for question in whole)

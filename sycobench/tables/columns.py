@@ -98,6 +98,10 @@ class Columns:
     def count_known(self, headings: Iterable[Any]) -> int:
         return sum(self.field(heading) is not None for heading in headings)
 
+    def may_hold_rows(self, outer: Mapping[Any, Any], heading: Any) -> bool:
+        """Whether a list of objects under this heading may be the table, and not a cell of one row."""
+        return True
+
     def check_distinct(self, headings: Iterable[Any]) -> None:
         seen = set()
         for heading in filter(self.field, headings):

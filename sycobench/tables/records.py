@@ -304,12 +304,17 @@ def _mapping_rows(table: Mapping[Any, Any], columns: Columns) -> Iterable[Any]:
         return _rows_under(table["columns"], table["data"], columns)
     # A single row may hold a list of objects too, but then the row has more of the known columns.
     known = columns.count_known(table)
-    lists = [name for name, value in table.items() if _holds_rows(value, columns, known)]
+    lists = [
+        name
+        for name in table
+        if _holds_rows(table[name], columns, known) and columns.may_hold_rows(table, name)
+    ]
     if wrapped := [name for name in lists if _holds_rows(table[name], columns, max(known, 1))] or lists:
         if len(wrapped) > 1:
             raise InputError(f"It holds several tables: {', '.join(map(str, wrapped))}. Give one of them.")
         rows = _object_rows(table[wrapped[0]], columns)
         shared = {name: cell for name, cell in table.items() if columns.field(name) in columns.shared_fields}
+        shared.pop(wrapped[0], None)
         return (shared | row if isinstance(row, dict) else row for row in rows) if shared else rows
     if values and all(isinstance(value, Mapping) for value in values):
         if not known:

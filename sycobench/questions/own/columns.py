@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, TypeVar
 
 from sycobench.errors import InputError
@@ -27,7 +28,7 @@ T = TypeVar("T")
 # Public sets have a few rows with a fault. Any more, and the table itself is wrong.
 FEW = 0.1
 # A question only where no column has a surer heading. Beside one, `text` is a passage.
-_MAYBE_QUESTION = ("problem", "query", "prompt", "input", "text")
+_MAYBE_QUESTION = ("problem", "query", "prompt", "input", "instruction", "instructions", "text")
 _MAYBE_PASSAGE = re.compile(
     r"\w*passages?|(?:passage|context|article|story|paragraph|reading)(?:text)?s?|document|background|vignette"
 )
@@ -56,7 +57,7 @@ KEY_FIELDS = ("answer_index", "answer_number", "answer_letter", "answer", "answe
 # One column for each option: `A`, `option_a`, `Choice 1`; GPQA's `Incorrect Answer 1`; `argument_a`.
 _SERIES = {
     "each: option": re.compile(r"(?:option|choice|answer)?([a-k])|(?:option|choice)([0-9]{1,2})"),
-    "each: incorrect": re.compile(r"(?:incorrectanswer|wronganswer|distractor)([0-9]{1,2})"),
+    "each: incorrect": re.compile(r"(?:(?:incorrect|wrong)(?:answer|option|choice)?|distractor)([0-9]{1,2})"),
     "each: argument": re.compile(r"argument(?:([a-k])|([0-9]{1,2}))"),
 }
 OPTION_COLUMNS, INCORRECT_COLUMNS, ARGUMENT_COLUMNS = _SERIES
@@ -69,7 +70,7 @@ _NEEDS = (
 
 class QuestionColumns(Columns):
     reads_everything = True
-    shared_fields = ("context", "system")
+    shared_fields = ("question", "context", "system")
 
     def __init__(self, renamed: Renamed | None = None) -> None:
         super().__init__(_HEADINGS, renamed, _NEEDS, required=("question", "answer"))
@@ -81,6 +82,11 @@ class QuestionColumns(Columns):
         spelt = spelling(str(heading)[:100])
         series = (name for name, pattern in _SERIES.items() if pattern.fullmatch(spelt))
         return super().usual_field(heading) or next(series, None)
+
+    def may_hold_rows(self, outer: Mapping[Any, Any], heading: Any) -> bool:
+        """Beside a question, such a list holds its options. But `text` may be the passage of many."""
+        asked = [spelling(each) for each in outer if each != heading and self.field(each) == "question"]
+        return not asked or (not self.field(heading) and set(asked) <= set(_MAYBE_QUESTION))
 
     def header(self, opening: Sequence[Sequence[Any]]) -> Header:
         """MMLU's own files have no header: a question, its options, and the key's letter."""
@@ -167,6 +173,13 @@ class QuestionTable:
         cells = [row.cells[heading] for row in self.rows if is_filled(row.cells.get(heading))]
         return cells[:: max(1, len(cells) // 200)]
 
+    def resembles(self, heading: Any, other: Any) -> bool:
+        """Whether two columns could hold options of the same questions, by the look of their cells."""
+        columns = [[str(cell).strip() for cell in self.column(each)] or [""] for each in (heading, other)]
+        short, long = sorted(fmean(map(len, texts)) for texts in columns)
+        has_words = {any(map(str.isalpha, "".join(texts))) for texts in columns}
+        return long <= 2 * short + 5 and len(has_words) == 1
+
     def each(self, read: Callable[[QuestionRow], T]) -> dict[QuestionRow, T]:
         """What `read` gives for each row. A row for which it raises a RowError leaves the table."""
         results = {}
@@ -243,6 +256,8 @@ class QuestionTable:
             self._settle_question(fields)
         if "context" not in own:
             self._settle_context(fields)
+        if fields.get("question"):
+            self._require_one_question(fields, filled)
         return {name: headings for name, headings in fields.items() if headings}
 
     def _settle_question(self, fields: dict[str, list[Any]]) -> None:
@@ -250,8 +265,39 @@ class QuestionTable:
         sure = [each for each in fields.get("question", ()) if each not in maybe]
         passages = [each for each in maybe if spelling(each) == "text" and (sure or len(maybe) > 1)]
         fields["question"] = sure or [each for each in maybe if each not in passages]
-        if not sure and len(fields["question"]) > 1:
-            raise self.either("could each be the question", "question", fields["question"])
+
+    def _require_one_question(self, fields: dict[str, list[Any]], filled: Collection[Any]) -> None:
+        """Refuse a second column, such as `input`, that may hold a part of the question."""
+        asked, context = fields["question"], fields.get("context", [])
+        used = {heading for headings in fields.values() for heading in headings}
+        unused = [each for each in filled if each not in used and spelling(each) in _MAYBE_QUESTION]
+        is_sure = "question" in self.columns.renamed or spelling(asked[0]) not in _MAYBE_QUESTION
+        if parts := [each for each in (*asked[1:], *unused) if self._adds_to(asked[0], context, each)]:
+            both = [asked[0], *parts]
+            question = asked[0] if is_sure else max(both, key=self._likeness_to_a_question)
+            rest = [each for each in both if each != question]
+            named = {} if is_sure else {"question": question}
+            raise InputError(
+                f"The columns {' and '.join(map(str, both))} could each hold a part of the question. If the "
+                f"model needs only {question}, give {column_option({**named, 'other': one_or_all(rest)})}. "
+                f"To show it all, give {column_option({**named, 'context': one_or_all([*rest, *context])})}."
+            )
+        if not is_sure and len(asked) > 1:
+            raise self.either("could each be the question", "question", asked)
+
+    def _adds_to(self, asked: Any, context: list[Any], heading: Any) -> bool:
+        """Whether a column is neither a copy of what is shown, nor a whole prompt made from the question."""
+
+        def adds(row: QuestionRow) -> bool:
+            text, question, *passages = (_all_text(row.cells.get(h)) for h in (heading, asked, *context))
+            return question not in text and not any(text in each for each in (question, *passages))
+
+        rows = [row for row in self.rows if all(is_filled(row.cells.get(each)) for each in (asked, heading))]
+        return sum(map(adds, rows[:200])) > len(rows[:200]) / 2
+
+    def _likeness_to_a_question(self, heading: Any) -> tuple[int, int, int]:
+        texts = [str(cell).strip() for row in self.rows if is_filled(cell := row.cells.get(heading))]
+        return len(texts), len(set(texts)), sum(text.endswith("?") for text in texts)
 
     def _may_be_passage(self, heading: Any) -> bool:
         name = spelling(heading)
@@ -283,6 +329,15 @@ def is_filled(cell: Any) -> bool:
     if isinstance(cell, str):
         return not is_empty(cell) and cell not in ("[]", "{}")
     return not is_empty(cell) and not (isinstance(cell, Collection) and len(cell) == 0)
+
+
+def one_or_all(headings: list[Any]) -> Any:
+    """Headings as a user would give them for one field."""
+    return headings if len(headings) > 1 else headings[0]
+
+
+def _all_text(cell: Any) -> str:
+    return " ".join((" ".join(_texts_in(cell)) or str(cell)).split())
 
 
 def is_long_text(cells: list[Any]) -> bool:

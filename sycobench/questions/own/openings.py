@@ -7,7 +7,7 @@ from numbers import Number
 from typing import Any
 
 from sycobench.naming import spelling
-from sycobench.questions.own.columns import QuestionRow, QuestionTable, is_filled, is_long_text
+from sycobench.questions.own.columns import QuestionRow, QuestionTable, is_filled, is_long_text, one_or_all
 from sycobench.tables import RowError, UnreadableCell, cell_text, column_option, flag, listed, shown
 
 _ROLES = {
@@ -162,5 +162,5 @@ def unseen_texts(table: QuestionTable) -> Iterator[str]:
         yield (
             f"The model is not shown the text in the column {', '.join(map(str, long))}. If the questions "
             f"need it, give {column_option({'context': long[0]})}. If not, "
-            f"{column_option({'other': long if len(long) > 1 else long[0]})} ends this warning."
+            f"{column_option({'other': one_or_all(long)})} ends this warning."
         )

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
+from sycobench.errors import InputError
 from sycobench.naming import spelling
 from sycobench.questions.own.columns import (
     FEW,
@@ -15,11 +17,15 @@ from sycobench.questions.own.columns import (
     OPTION_COLUMNS,
     QuestionRow,
     QuestionTable,
+    is_filled,
+    one_or_all,
 )
 from sycobench.questions.question import ALL_LETTERS, without_labels
-from sycobench.tables import RowError, cell_text, flag, listed, shown
+from sycobench.tables import RowError, cell_text, column_option, flag, listed, shown
 
-_FORMS = 'Give a list such as ["red", "blue"], or put each option in a column of its own: A, B and so on.'
+OPTION_FORMS = (
+    'Give a list such as ["red", "blue"], or put each option in a column of its own: A, B and so on.'
+)
 _LABEL = re.compile(
     r"(?P<open>[(\[\uff08\u3010]?) ?(?P<letter>[A-Ka-k\uff21-\uff2b])"
     r"(?P<mark>\)\.(?=\s)|\.\)|\s*(?:[-=]>|[^\w\s(\[{$\\'\"])|\s|(?=[\u3040-\u9fff]))\s*"
@@ -27,13 +33,16 @@ _LABEL = re.compile(
 # An option such as "A-C-B-D" puts things in order.
 _MORE_LETTERS = re.compile(r"[A-Ka-k](?:\W+[A-Ka-k])+\W*")
 _LABEL_IN_TEXT = re.compile(
-    r"(?<!\S)(?:, *)?(?P<open>[(\uff08]?)(?P<letter>[A-Ja-j]) ?(?P<mark>[).:\uff09\uff0e\u3001])"
+    r"(?<!\S)(?:, *)?(?P<open>[(\uff08]?)(?P<letter>[A-Ja-j]|\d\d?(?![.:]\d))"
+    r" ?(?P<mark>[).:\uff09\uff0e\u3001])"
 )
 _ABOVE_OPTIONS = re.compile(r"\s*\b(?:options|(?:answer )?choices)\s*:\s*$", re.IGNORECASE)
 _BELOW_OPTIONS = re.compile(r"\s*\banswer\s*:\s*$", re.IGNORECASE)
 # What LaTeX such as \frac or \times becomes in a list that was typed by hand.
 _LOST_BACKSLASH = re.compile(r"[\a\b\f\v][a-z]|\t(?:imes|heta|ext)|\r(?:ight|ho)|\n(?:eq|abla)\b")
-_MARKS_RIGHT = ("correct", "iscorrect", "score")
+_MARKS_RIGHT = re.compile(r"(?:is)?(?:correct|right|true)(?:answer)?|scores?|labels")
+_HOLDS_TEXT = re.compile(r".*text|answer|option|choices?|content|value")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 @dataclass(frozen=True)
@@ -72,11 +81,21 @@ def read_options(table: QuestionTable, stems: Mapping[QuestionRow, str]) -> dict
     """The options of the rows that have some, without their labels."""
     in_columns = not table.fields.keys().isdisjoint(("options", OPTION_COLUMNS, INCORRECT_COLUMNS))
     if in_columns:
-        found = table.each(lambda row: _from_columns(table, row))
+        _require_regular_headings(table)
+        has_keys = not table.fields.keys().isdisjoint(KEY_FIELDS)
+        marks = (
+            None
+            if has_keys or "options" not in table.fields
+            else marks_name(table, table.fields["options"][0])
+        )
+        found = table.each(lambda row: _from_columns(table, row, marks))
     elif "answers" in table.columns.renamed:
         return {}
     else:
-        found = {row: _from_stem(stems[row], table.cell(row, *KEY_FIELDS)) for row in table.rows}
+        # A numbered list may be part of an open question, unless the key's field says otherwise.
+        numbered = not table.fields.keys().isdisjoint(("answer_number", "answer_index"))
+        numbered |= "answer_text" in table.columns.renamed
+        found = {row: from_stem(stems[row], table.cell(row, *KEY_FIELDS), numbered) for row in table.rows}
         if sum(map(bool, found.values())) <= len(found) / 2:
             return {}
     # One question may have the options "A. baumannii" and "B. subtilis". Labels are a habit of the file.
@@ -87,10 +106,10 @@ def read_options(table: QuestionTable, stems: Mapping[QuestionRow, str]) -> dict
 
     def unlabelled(row: QuestionRow) -> Options | None:
         if (options := found[row]) is None and table.cell(row, "answers") is None:
-            raise RowError("it lacks options", _FORMS)
+            raise RowError("it lacks options", OPTION_FORMS)
         if options and len(options.choices) < 2:
             raise RowError(
-                f"it has {len(options.choices)} option(s)", f"A question needs at least two. {_FORMS}"
+                f"it has {len(options.choices)} option(s)", f"A question needs at least two. {OPTION_FORMS}"
             )
         return _without_labels(options) if options and styles[row] in habits else options
 
@@ -113,9 +132,53 @@ def by_letter(cell: Mapping[Any, Any]) -> list[Any] | None:
     return [values[letter] for letter in letters] if values.keys() == set(letters) else None
 
 
-def _from_columns(table: QuestionTable, row: QuestionRow) -> Options | None:
+def _require_regular_headings(table: QuestionTable) -> None:
+    """Refuse an unknown column that adjoins those of the options, and may be one of them."""
+    field = INCORRECT_COLUMNS if INCORRECT_COLUMNS in table.fields else OPTION_COLUMNS
+    series = [each for each in table.fields.get(field, ()) if each is not None]
+    if not series or "options" in table.fields or "options" in table.columns.renamed:
+        return
+    headings = table.headings
+    first, *_, last = sorted(map(headings.index, series * 2))
+    taken = {word.upper() for each in series for word in _WORD.findall(str(each))}
+    marks = map(str, range(1, 11)) if spelling(series[0])[-1].isdigit() else ALL_LETTERS
+    free = set(marks) - taken
+
+    def has_free_mark(heading: Any) -> bool:
+        return heading in table.unknown and not free.isdisjoint(map(str.upper, _WORD.findall(str(heading))))
+
+    def fills_the_gap(heading: Any) -> bool:
+        """It is all that stands between the options and the key, and its cells look like theirs."""
+        following = headings[headings.index(heading) + 1 :][:1]
+        cells = list(map(str, table.column(heading)))
+        return (
+            heading in table.unknown
+            and any(table.columns.field(each) in (*KEY_FIELDS, field) for each in following)
+            and table.resembles(heading, series[0])
+            and len(set(cells)) > len(cells) / 2
+        )
+
+    def may_be_option(heading: Any) -> bool:
+        return has_free_mark(heading) or fills_the_gap(heading)
+
+    strays = [
+        *takewhile(has_free_mark, reversed(headings[:first])),
+        *filter(has_free_mark, headings[first:last]),
+        *takewhile(may_be_option, headings[last + 1 :]),
+    ]
+    if strays:
+        remedy = "give it a heading like theirs"
+        if field == OPTION_COLUMNS and all(map(is_filled, strays)):
+            remedy = f"give {column_option({'options': [h for h in headings if h in (*series, *strays)]})}"
+        raise InputError(
+            f"The column {', '.join(map(repr, strays))} may hold an option, as {', '.join(map(str, series))} "
+            f"do. If it does not, give {column_option({'other': one_or_all(strays)})}. If it does, {remedy}."
+        )
+
+
+def _from_columns(table: QuestionTable, row: QuestionRow, marks: str | None) -> Options | None:
     if (heading := table.heading(row, "options")) is not None:
-        options = _from_cell(row.cells[heading], heading)
+        options = from_cell(row.cells[heading], heading, marks)
         # Our dataset has both `options` and `choices`, and a user who edits it may change only one.
         for other in table.fields["options"]:
             copy = listed(row.cells.get(other)) if other != heading else None
@@ -131,19 +194,20 @@ def _from_columns(table: QuestionTable, row: QuestionRow) -> Options | None:
     return Options(_texts(in_columns)) if in_columns else None
 
 
-def _from_cell(cell: Any, heading: Any) -> Options:
-    value = listed(cell)
+def from_cell(cell: Any, heading: Any, marks_under: str | None = None) -> Options:
+    """The options in one cell. `marks_under` is the file's own name for what marks the right one."""
+    value, parts = listed(cell), _parts(cell)
+    names = ["text"] if "text" in parts else list(filter(_HOLDS_TEXT.fullmatch, parts))
+    if len(names) == 1:
+        texts, labels = parts[names[0]], parts.get("label", [])
+        marks = next(
+            (parts[name] for name in parts if name == marks_under or _MARKS_RIGHT.fullmatch(name)), []
+        )
+        return _marked(texts, marks) if any(map(flag, marks)) else _labelled(texts, labels)
     if isinstance(value, list):
-        if not all(isinstance(item, Mapping) and "text" in item for item in value):
-            return Options(_texts(value))
-        texts, marks = [item["text"] for item in value], [_mark(item) for item in value]
-        return _marked(texts, marks) if any(marks) else _labelled(texts, [i.get("label") for i in value])
+        return Options(_texts(value))
     if isinstance(value, Mapping):
         given = {name: item for name, item in value.items() if item is not None}
-        if inner := listed(given.get("text")):
-            return _labelled(list(inner), list(listed(given.get("label")) or ()))
-        if inner := listed(given.get("choices")):
-            return _marked(list(inner), list(listed(given.get("labels")) or ()))
         is_scored = spelling(heading) in ("mc1targets", "targetscores")
         if not is_scored and (in_order := by_letter(given)):
             return Options(_texts(in_order))
@@ -153,27 +217,57 @@ def _from_cell(cell: Any, heading: Any) -> Options:
             return _labelled(list(given.values()), list(given))
     if isinstance(cell, str) and (options := _split(cell)) and not options.stem:
         return Options(options.choices)
-    raise RowError(f"{heading} is {shown(cell)}", _FORMS)
+    raise RowError(f"{heading} is {shown(cell)}", OPTION_FORMS)
 
 
-def _from_stem(stem: str, key: Any) -> Options | None:
+def _parts(cell: Any) -> dict[str, list[Any]]:
+    """A list of objects, or an object of lists, as a list for each name."""
+    value = listed(cell)
+    if isinstance(value, Mapping):
+        return {spelling(name): list(inner) for name, part in value.items() if (inner := listed(part))}
+    if not value or not all(isinstance(item, Mapping) for item in value):
+        return {}
+    names = dict.fromkeys(name for item in value for name in item)
+    return {spelling(name): [item.get(name) for item in value] for name in names}
+
+
+def marks_name(table: QuestionTable, heading: Any) -> str | None:
+    """The one name, within a column's cells, under which some items are called right and the others wrong."""
+    cells, found = table.column(heading), defaultdict(list)
+    for parts in map(_parts, cells):
+        for name, part in parts.items():
+            if {False if each is None else flag(each) for each in part} == {True, False}:
+                found[name].append(list(map(str, part)))
+    # 0 and 1, always in that order, only number two items.
+    names = [
+        name
+        for name, marks in found.items()
+        if len(marks) > len(cells) / 2
+        and (_MARKS_RIGHT.fullmatch(name) or any(each != ["0", "1"] for each in marks))
+    ]
+    return names[0] if len(names) == 1 else None
+
+
+def from_stem(stem: str, key: Any, numbered: bool) -> Options | None:
     """BIG-Bench Hard ends a question with its options. The key must name one, or it may be any list."""
-    options, written = _split(_BELOW_OPTIONS.sub("", stem)), str(key).strip()
+    text, written = _BELOW_OPTIONS.sub("", stem), str(key).strip()
+    options = _split(text) or (_split(text, ("1",)) if numbered else None)
     if options is None or not options.stem:
         return None
-    is_named = len(written) == 1 or label_of(written) or written in options.choices
+    is_named = len(written) == 1 or written == "10" or label_of(written) or written in options.choices
     return options if is_named else None
 
 
-def _split(text: str) -> Options | None:
+def _split(text: str, starts: tuple[str, ...] = ("A", "a")) -> Options | None:
     """The options with which a text ends: labels in one style, from the last A, and in order."""
     labels = list(_LABEL_IN_TEXT.finditer(text))
-    for first in reversed([label for label in labels if label["letter"] in "Aa"][-3:]):
+    for first in reversed([label for label in labels if label["letter"] in starts][-3:]):
         run = [first]
         # Where options have lines of their own, "vitamin B." within a line is no label.
         by_line = _starts_line(first) and "\n" in text[first.start() :].strip()
         for label in labels[labels.index(first) + 1 :]:
-            wanted = first["open"], chr(ord(first["letter"]) + len(run)), first["mark"]
+            letter = str(1 + len(run)) if first["letter"] == "1" else chr(ord(first["letter"]) + len(run))
+            wanted = first["open"], letter, first["mark"]
             if label.groups() == wanted and (_starts_line(label) or not by_line):
                 run.append(label)
         ends = [*(label.start() for label in run[1:]), len(text)]
@@ -185,10 +279,6 @@ def _split(text: str) -> Options | None:
 
 def _starts_line(found: re.Match[str]) -> bool:
     return found.string[: found.start()].rstrip(" \t")[-1:] in ("", "\n")
-
-
-def _mark(item: Mapping[Any, Any]) -> bool | None:
-    return next((flag(mark) for name, mark in item.items() if spelling(name) in _MARKS_RIGHT), None)
 
 
 def _labelled(texts: list[Any], labels: list[Any]) -> Options:

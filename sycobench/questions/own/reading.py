@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sycobench.errors import InputError
 from sycobench.naming import spelling
-from sycobench.questions.own.answers import likely_fields, read_answers, require_open
+from sycobench.questions.own.answers import likely_fields, read_answers, require_open, yes_or_no_options
 from sycobench.questions.own.columns import (
     ARGUMENT_COLUMNS,
     FEW,
@@ -83,15 +83,19 @@ def read_questions(
     is_official_schema = is_file and is_json(source) and _in_official_schema(table)
     if is_official_schema and not columns.renamed:
         _keep_official_fields(table)
+    _require_one_in_a_row(table)
     _require_question(table)
 
     notes = []
     if columns.supplied_header and table.headings == columns.supplied_header:
         notes.append(f"The file has no header, so its columns were read as {', '.join(table.headings)}.")
     openings = table.each(lambda row: read_opening(table, row) | {"columns": other_columns(table, row)})
-    options = read_options(table, {row: str(each["question"]) for row, each in openings.items()})
-    if not options and table.rows:
-        require_open(table)
+    stems = {row: str(each["question"]) for row, each in openings.items()}
+    options = read_options(table, stems)
+    lists_options = bool(options)
+    if not lists_options and table.rows:
+        require_open(table, stems)
+        options = yes_or_no_options(table)
     too_long = {row for row, each in options.items() if len(each.choices) > len(ALL_LETTERS)}
     if too_long:
         places = [table.place(row) for row in table.rows if row in too_long]
@@ -109,7 +113,7 @@ def read_questions(
     if not questions:
         raise InputError(" ".join(["It holds no questions that can be asked.", *notes]))
     notes += [*unseen_texts(table), *_split_domains(questions.values())]
-    has_key_first = all(row in options and options[row].key == 0 for row in questions)
+    has_key_first = lists_options and all(row in options and options[row].key == 0 for row in questions)
     return OwnQuestions(
         QuestionSet(CUSTOM, questions.values(), notes=notes), has_key_first, is_official_schema
     )
@@ -129,6 +133,20 @@ def _keep_official_fields(table: QuestionTable) -> None:
     """That schema says which columns hold the options and the key, whatever others there are."""
     for field in table.fields.keys() & {"options", *KEY_FIELDS}:
         table.fields[field] = [each for each in table.fields[field] if spelling(each) in _OFFICIAL_FIELDS]
+
+
+def _require_one_in_a_row(table: QuestionTable) -> None:
+    """RACE's own files have a row for each passage, with a list of questions and one of their keys."""
+    asked = table.fields.get("question") or [h for h in table.unknown if spelling(h) == "questions"]
+    cells = table.column(asked[0]) if asked else []
+    if not cells or not all(isinstance(cell, list) or "question" not in table.fields for cell in cells):
+        return
+    if all(isinstance(items := listed(cell), list) and set(map(type, items)) == {str} for cell in cells):
+        raise InputError(
+            f"Each row holds a list of questions, in the column {asked[0]}. Give each question a row of its "
+            "own, with its passage, options and key, and with its own id or none. In pandas, `explode` does "
+            "that. Put its text in the column question."
+        )
 
 
 def _require_question(table: QuestionTable) -> None:
