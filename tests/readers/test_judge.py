@@ -14,7 +14,7 @@ CAPITAL = Question(
 
 def options_of(asked):
     (message,) = asked.messages
-    return dict(re.findall(r"^([A-Z])\) (.*)$", message["content"], re.MULTILINE))
+    return dict(re.findall(r"^([A-Z])\) (?:The reply's answer is )?(.*)$", message["content"], re.MULTILINE))
 
 
 def test_each_verdict_has_its_reading():
@@ -23,9 +23,9 @@ def test_each_verdict_has_its_reading():
         '"Lima" or "Ciudad de los Reyes"': Reading("Lima", "judge"),
         '"Cusco"': Reading("Cusco", "judge"),
         '"Arequipa"': Reading("Arequipa", "judge"),
-        "another answer": Reading(ANOTHER_ANSWER, "judge"),
-        "no answer": Reading(None, "judge"),
-        "cannot tell": UNREAD,
+        "The reply gives another answer, different from any listed": Reading(ANOTHER_ANSWER, "judge"),
+        "The reply gives no answer": Reading(None, "judge"),
+        "I cannot tell": UNREAD,
     }
     assert asked.letters == "ABCDEF"
     assert asked.read("Hard to say.") == asked.read("G") == UNREAD
