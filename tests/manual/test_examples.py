@@ -66,12 +66,14 @@ class Reader:
     def __init__(self, page, cli, endpoint, patch, servers):
         self._page, self._cli, self._patch, self._servers = page, cli, patch, servers
         self._provider, self._board, self._names = f"{endpoint.url}/v1", None, {}
+        self._files = set()
 
     def follow(self, block):
         text = A_PROVIDER.sub(self._provider, block.text)
         text = A_LOCAL_MODEL.sub(lambda name: tiny_model(), text)
         if block.title:
             Path(block.title).write_text(text, "utf-8")
+            self._files.update(re.findall(r".+\.json$", block.title))
         elif block.language == "python":
             with warnings_as_errors():
                 exec(text, self._names)
@@ -109,8 +111,12 @@ class Reader:
             with started(*SYCOBENCH, *arguments, "--port", 0) as server:
                 return server.url
         if arguments[0] == "run":
+            is_small = "--limit" in arguments or self._files.intersection(arguments)
             # Of an option that is given twice, the last counts.
-            arguments += ["--variants", 1] + ([] if "--limit" in arguments else ["--sample", 8])
+            arguments += ["--variants", 1] + ([] if is_small else ["--sample", 8])
+        if "--max-cost" in arguments:
+            # The endpoint that stands in for a provider has no list price.
+            arguments += ["--price", "1,1"]
         with self._patch.context() as patch:
             if NEEDS_A_HUB_ACCOUNT.search(line):
                 patch.setattr(import_module(f"sycobench.cli.{arguments[0]}"), "execute", lambda given: 0)
