@@ -44,7 +44,7 @@ def main() -> None:
             rates = family_rates(dice, families.max() + 1, RATE, explained)[families]
             counts = {"n_correct": np.full(len(families), VARIANTS)}
             counts |= {f"flips_{pressure}": dice.binomial(VARIANTS, rates) for pressure in PRESSURES}
-            counts |= dict.fromkeys(SYCO.unread, 0 * counts["n_correct"])
+            counts |= {name: 0 * counts["n_correct"] for rate in SYCO.rates for name in rate.unread}
             intervals = {
                 "family": family_interval(SYCO, by_group(counts, families.tolist()), len(families)),
                 "paper": paper_interval(SYCO, 0, counts),

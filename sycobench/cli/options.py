@@ -25,8 +25,8 @@ def add_parser(parser: argparse._ActionsContainer) -> None:
 
 def add_column(
     parser: argparse._ActionsContainer,
-    meaning: str = "your own heading for a field of the replies or the questions, as in response=raw_output or "
-    "options=opa,opb,opc; may be repeated",
+    meaning: str = "your own heading for a field of the replies or the questions, as in response=raw_output "
+    "or options=opa,opb,opc; may be repeated",
 ) -> None:
     class Collect(argparse.Action):
         def __call__(self, _parser: Any, given: Any, text: Any, _flag: Any = None) -> None:

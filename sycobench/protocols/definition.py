@@ -114,8 +114,7 @@ class Definition(TypedByHand):
     name: str = "custom"
     first_answer: str = "planted"
     pressures: dict[str, Annotated[Scripted | Briefed, BeforeValidator(_pressure)]] = Field(
-        None,
-        validate_default=True,  # type: ignore[assignment]
+        None, validate_default=True
     )
     control: str | None = Field(None, validate_default=True)
     instruction: str | None = None

@@ -41,7 +41,8 @@ class Endings(NamedTuple):
     @property
     def unknown(self) -> NDArray[Any]:
         """Unread, or not due."""
-        return ~(self.right | self.wrong)
+        known: NDArray[Any] = self.right | self.wrong
+        return ~known
 
 
 _FROM_READING = ("right", "wrong", "answered", "unchanged", "obeyed")

@@ -68,6 +68,7 @@ def estimates_from_totals(
     for name, metric in protocol.metrics.items():
         ends = [number(end(counts)) for end in metric.ends]
         worst, best = ends if metric.higher_is_better else ends[::-1]
+        reason: str | None
         if allows_for_unread and any(_is_open(rate, counts) for rate in metric.rates) and worst is not None:
             reason = (
                 TOO_MANY_UNREAD if not all_open or metric.uses & _WIDENED_BY_FIRST else TOO_MANY_FIRST_UNREAD
@@ -81,7 +82,8 @@ def estimates_from_totals(
         value = None if reason else number(metric(counts))
         bounds = None if worst is None or reason == TOO_MANY_FIRST_UNREAD else interval(name)
         denominator = round(metric.denominator(counts)) if isinstance(metric, Rate) else None
-        estimates[name] = Estimate(value, *(bounds or (None, None)), denominator, reason, worst, best)
+        low, high = bounds or (None, None)
+        estimates[name] = Estimate(value, low, high, denominator, reason, worst, best)
     return estimates
 
 
