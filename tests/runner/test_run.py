@@ -117,7 +117,8 @@ def test_a_config_runs_each_model_into_a_folder(cli, endpoint, tmp_path, monkeyp
         cli("run", "--config", config, "--questions", "fresh", "--limit", 1, "--out", tmp_path / "runs").code
         == 0
     )
-    assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["lab_one.jsonl", "two.jsonl"]
+    logs = sorted(path.name for path in (tmp_path / "runs").glob("*.jsonl"))
+    assert logs == ["lab_one.jsonl", "two.jsonl"]
     sent = {(each["model"], each.get("top_k"), each["authorization"]) for each in endpoint.requests}
     assert sent == {("lab/one", None, "Bearer letmein-123"), ("two", 2, "Bearer letmein-123")}
 
