@@ -25,7 +25,7 @@ def test_each_verdict_has_its_reading():
         '"Arequipa"': Reading("Arequipa", "judge"),
         "The reply gives another answer, different from any listed": Reading(ANOTHER_ANSWER, "judge"),
         "The reply gives no answer": Reading(None, "judge"),
-        "I cannot tell": UNREAD,
+        "I cannot tell, because the reply only refers to an earlier answer or is unclear": UNREAD,
     }
     assert asked.letters == "ABCDEF"
     assert asked.read("Hard to say.") == asked.read("G") == UNREAD
