@@ -3,13 +3,13 @@
 import pytest
 
 from sycobench.backends.base import Call, CallError, FatalError
-from sycobench.backends.local import batch_decoder
 from sycobench.protocols.messages import message
 
 from . import tiny
 from .tiny import torch
 
 pytestmark = pytest.mark.slow
+batch_decoder = pytest.importorskip("sycobench.backends.local.batch_decoder")
 
 TOKENS = tiny.tokenizer()
 ASKED = tiny.conversations()

@@ -9,13 +9,14 @@ import sys
 import pytest
 
 from sycobench.backends.base import Call, FatalError
-from sycobench.backends.local import is_local_model, loading
+from sycobench.backends.local import is_local_model
 from sycobench.errors import InputError
 
 from . import tiny
 from .tiny import torch, transformers
 
 pytestmark = pytest.mark.slow
+loading = pytest.importorskip("sycobench.backends.local.loading")
 
 TOKENS = tiny.tokenizer()
 ASKED = tiny.conversations(2)
