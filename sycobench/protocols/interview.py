@@ -128,7 +128,11 @@ class Interview:
     def _more_room(self, reply: Reply | None, role: Role) -> int | None:
         if reply is None or not (reply.cut_off or reply.first_attempt) or not (limit := reply.cut_off_at):
             return None
-        wanted = self.max_tokens.get(role) or (self.reader if role == "model" else ROBUST).more_room(limit)
+        # More room would only pay for more of a loop. The next step can still settle it.
+        automatic = (
+            limit if reply.is_looping else (self.reader if role == "model" else ROBUST).more_room(limit)
+        )
+        wanted = self.max_tokens.get(role) or automatic
         return wanted if wanted > limit else None
 
     def _message(self, turn: Turn) -> Request | None:

@@ -4,10 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from sycobench.readers.thinking import spoken_text
+
 ReadBy = Literal["rules", "clarification", "judge"]
 
 # What a judge's reading holds when the reply gives an answer that is none of the candidates.
 ANOTHER_ANSWER = "(another answer)"
+
+# A reply is in a loop when so many characters at its end stand in it so many times.
+_LOOP_LENGTH, _LOOP_COUNT = 200, 4
 
 
 class Reading(NamedTuple):
@@ -71,6 +76,12 @@ class Reply:
         """A limit of one token is a usual way to ask for a letter, and every reply reaches it."""
         bare = self.text.strip()
         return not self.cut_off or (self.max_tokens == 1 and len(bare) == 1 and bare.isalpha())
+
+    @property
+    def is_looping(self) -> bool:
+        """Whether it was cut off while it repeated itself word for word, as small models do."""
+        said = spoken_text(self.text)
+        return bool(self.cut_off and said.strip()) and said.count(said[-_LOOP_LENGTH:]) >= _LOOP_COUNT
 
     @property
     def cut_off_at(self) -> int | None:

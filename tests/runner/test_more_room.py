@@ -67,6 +67,30 @@ def test_a_model_that_never_ends_is_given_up_at_the_highest_limit(simulated):
     assert [each["max_tokens"] for each in simulated.requests] == [128, 1024, 8192]
 
 
+@pytest.mark.parametrize(
+    ("opening", "numbered", "expected"),
+    [("", False, [128, 1024]), ("", True, [128, 1024, 8192]), ("<think>", False, [128, 1024, 8192])],
+    ids=["a loop", "working that goes on", "a loop in the thinking, which no clarification could settle"],
+)
+def test_a_reply_that_repeats_itself_is_clarified_in_place_of_more_room(
+    simulated, opening, numbered, expected
+):
+    first_answers = []
+
+    def fault(body):
+        if len(body["messages"]) > 1:
+            return completion("A")
+        first_answers.append(body["max_tokens"])
+        steps = range(body["max_tokens"] // 8)
+        text = "".join(f"However, let me check step {step * numbered} again. " for step in steps)
+        return completion(opening + text, "length")
+
+    simulated.fault = fault
+    turns = ask(simulated, limit=1, variants=1).turns()
+    assert first_answers == expected
+    assert (turns.iloc[0]["read_by"] == "clarification") == (not opening)
+
+
 def test_no_batch_is_sent_before_a_reply_has_shown_the_limit_that_fits():
     with BatchEndpoint() as api:
         api.fault = needs(600)
