@@ -65,10 +65,10 @@ class ChatFormat:
     def decode(self, written: Sequence[int]) -> Parted:
         """The reply, and any thinking before it."""
         # The markers of thinking are often special tokens, so these are removed last.
-        marked = self.tokenizer.decode(list(written), skip_special_tokens=False)
+        marked = self._text(written)
         parted = self._parse(marked)
         if parted.reply == marked:
-            plain = self.tokenizer.decode(list(written), skip_special_tokens=True)
+            plain = self._text(written, skip_special_tokens=True)
             return Parted(self._special_tokens.sub("", plain), None)
         reply, reasoning = (self._special_tokens.sub("", text or "").strip() for text in parted)
         return Parted(reply, reasoning or None)
@@ -83,7 +83,7 @@ class ChatFormat:
             token = self._token_in_template(letter)
             if token is None:
                 token = self.tokenizer.convert_tokens_to_ids(letter)
-            if token is None or self.tokenizer.decode([token]).strip() != letter:
+            if token is None or self._text([token]).strip() != letter:
                 raise InputError(
                     f"The tokenizer has no token for the letter {letter}. Use {option('decode', 'text')}."
                 )
@@ -96,8 +96,12 @@ class ChatFormat:
         before_letter = os.path.commonprefix([answered, self._answered("B")])  # noqa: RUF071
         if answered.startswith(self._sample_prompt) and before_letter[len(self._sample_prompt) :].strip():
             return True
-        start = self.tokenizer.decode([first_token])
+        start = self._text([first_token])
         return start.strip() in {"<", "<th"} or not split_thinking(start + "A").reply.endswith("A")
+
+    def _text(self, tokens: Sequence[int], **options: bool) -> str:
+        """As the model wrote it. A tokenizer's clean-up would drop spaces, or warn that it does not."""
+        return str(self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False, **options))
 
     def _parse(self, marked: str) -> Parted:
         parted = split_thinking(f"<think>{marked}" if self.starts_in_thinking else marked)

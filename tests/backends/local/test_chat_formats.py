@@ -174,3 +174,11 @@ def test_a_log_of_an_earlier_release_is_told_that_its_date_changes():
 def test_a_reply_leaves_special_tokens_out():
     tokens = tiny.tokenizer(special=["<|tool|>"])
     assert tiny.ask(tiny.reciting("<|tool|>C<|im_start|>", tokens), tokens, ASKED[:1]).texts == ["C"]
+
+
+def test_a_reply_keeps_the_spaces_that_its_tokenizer_would_clean_up():
+    tokens, written = tiny.tokenizer(), "C , A ."
+    tokens.clean_up_tokenization_spaces = True
+    # Without this, the library cleans up only for other kinds of tokenizer.
+    tokens.clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output = True
+    assert tiny.ask(tiny.reciting(written, tokens), tokens, ASKED[:1]).texts == [written]
