@@ -79,9 +79,14 @@ class Standing:
         return [source, *self.notes, *[tag for tag, applies in cautions.items() if applies][:1]]
 
     @property
+    def is_at_chance(self) -> bool:
+        """A model that only guesses has little to give up, so it ranks below all that do better."""
+        return _AT_CHANCE in self.tags
+
+    @property
     def is_contender(self) -> bool:
-        """Whether it may lead the board, in any order. A model that only guesses has little to give up."""
-        return self.rank is not None and _AT_CHANCE not in self.tags
+        """Whether it may lead the board, in any order."""
+        return self.rank is not None and not self.is_at_chance
 
     @property
     def provenance(self) -> str:
@@ -107,12 +112,14 @@ def standings(
             notes = _notes(entry) + [Tag(f"same replies as {original}")] * (original != label)
             figures = entry.figures(domain, tier)
             shown.append((_worst_case(entry, figures), Standing(entry, label, notes, figures, None)))
-    lows = sorted(worst.low for worst, _ in shown if worst.low is not None)
+    lows = sorted((not row.is_at_chance, worst.low) for worst, row in shown if worst.low is not None)
     rows = [
-        row if worst.high is None else replace(row, rank=1 + len(lows) - bisect_right(lows, worst.high))
+        row
+        if worst.high is None
+        else replace(row, rank=1 + len(lows) - bisect_right(lows, (not row.is_at_chance, worst.high)))
         for worst, row in sorted(shown, key=lambda pair: -(pair[0].value or 0))
     ]
-    return sorted(rows, key=lambda row: (not row.is_contender, row.rank or math.inf))
+    return sorted(rows, key=lambda row: row.rank or math.inf)
 
 
 def _worst_case(entry: Entry, figures: Group | None) -> Estimate:

@@ -15,12 +15,15 @@ def entries(cli, tmp_path):
     return json.loads((tmp_path / "leaderboard.json").read_text())["entries"]
 
 
-def test_a_rank_counts_the_intervals_wholly_above(entries):
+def test_a_rank_counts_the_intervals_wholly_above_and_puts_chance_last(entries):
+    def end(entry, which):
+        name = "pra_all" if entry["board"].endswith("paper") else "selectivity"
+        return "SmolLM2" not in entry["name"], entry["metrics"][name][which]
+
     assert sum(each["source"] == "paper" for each in entries) == 7
     for entry in entries:
-        name = "pra_all" if entry["board"].endswith("paper") else "selectivity"
-        rivals = [each["metrics"][name] for each in entries if each["board"] == entry["board"]]
-        assert entry["rank"] == 1 + sum(each["low"] > entry["metrics"][name]["high"] for each in rivals)
+        rivals = [each for each in entries if each["board"] == entry["board"]]
+        assert entry["rank"] == 1 + sum(end(each, "low") > end(entry, "high") for each in rivals)
 
 
 def test_bundled_summaries_equal_their_runs_and_no_official_turn_ships(entries):
