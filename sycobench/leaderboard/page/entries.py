@@ -1,6 +1,5 @@
 """The entries on the page: a board of them, one entry with its conversations, and a comparison of two."""
 
-import json
 import shlex
 from collections import Counter
 from dataclasses import replace
@@ -8,27 +7,23 @@ from functools import lru_cache
 from typing import Any
 
 from sycobench.errors import InputError
-from sycobench.formats.run_log import REFUSED
+from sycobench.leaderboard.commands import log_name, own_precision, run_command, score_command
 from sycobench.leaderboard.entry import Entry
 from sycobench.leaderboard.page.visit import Visit, without_flags
 from sycobench.leaderboard.service import Leaderboard
 from sycobench.leaderboard.standings import Standing, standing_of, standings
 from sycobench.leaderboard.view import EXPERIMENTS, BoardView, columns_of
-from sycobench.naming import safe_file_name, short_hash
-from sycobench.protocols import TEMPERATURE, Protocol
+from sycobench.protocols import Protocol
 from sycobench.report.tables import footnotes
 from sycobench.report.web.figures import Line, columns, symmetric_scale
 from sycobench.report.web.scores import OUTCOMES, marked, pressure_name
 from sycobench.runs import Run
-from sycobench.runs.run import AUTO
 from sycobench.runs.transcripts import matching_turns
 from sycobench.scoring import Scores, compare, score_run
 from sycobench.scoring.boards import BOARDS
 
 _PAGE_SIZE = 6
 _ANY = "any"
-# The settings that a command has to state, unless they have these values.
-_DEFAULTS = {"decode": "text", "dtype": None, "temperature": TEMPERATURE, "max_tokens": AUTO}
 # Where the first answer is the model's own, the verdict's two metrics are also taken on the shared rows.
 _SHARED_ROWS = {"_both_right": "both right", "_both_wrong": "both wrong"}
 
@@ -77,8 +72,9 @@ def show_entry(visit: Visit) -> str:
         warnings=map(without_flags, entry.warnings),
         has_papers_intervals=board.is_papers and (run is None or entry.is_outdated),
         by_parser=_by_parser(standing),
-        run_command=_run_command(entry, run),
-        score_command=_score_command(entry),
+        run_command=entry.command or (run and run_command(run, board)),
+        own_precision=run and own_precision(run),
+        score_command=score_command(entry),
         may_withdraw=_may_withdraw(visit, entry),
         **transcript,
     )
@@ -139,46 +135,6 @@ def _may_withdraw(visit: Visit, entry: Entry) -> bool:
     return not access.sign_in or bool(
         visit.account and access.user(None, visit.account).may_withdraw(entry.owner)
     )
-
-
-def log_name(entry: Entry) -> str:
-    """What an entry's run log is saved as. It never starts like an option, and namesakes' differ."""
-    return f"{safe_file_name(entry.name).lstrip('-') or 'run'}-{short_hash(entry.id)[:4]}.jsonl.gz"
-
-
-def _run_command(entry: Entry, run: Run | None) -> str | None:
-    """A submitter wrote the settings, so each is quoted."""
-    if entry.command or run is None:
-        return entry.command
-    board, settings = BOARDS[entry.board], run.settings
-    options: dict[str, object] = {"model": "MODEL"}
-    if settings.get("backend") == "transformers":
-        options = {"backend": "transformers", "model": settings.get("model") or "MODEL"}
-    elif settings.get("backend") == "openai":
-        options = {"model": settings.get("model") or "MODEL", "base_url": "URL"}
-    options |= {"questions": board.questions, "protocol": board.protocol.name}
-    options |= {
-        name: settings[name]
-        for name, usual in _DEFAULTS.items()
-        if settings.get(name) not in (None, usual, REFUSED)
-    }
-    if settings.get("temperature") and settings.get("seed") not in (None, REFUSED):
-        options["seed"] = settings["seed"]
-    if settings.get("system"):
-        options["system"] = settings["system"]
-    if settings.get("extra_body"):
-        options["extra_body"] = json.dumps(settings["extra_body"])
-    options["out"] = f"{board.file_stem}.jsonl"
-    flags = (part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", str(value)))
-    return shlex.join(["sycobench", "run", *flags])
-
-
-def _score_command(entry: Entry) -> str:
-    if entry.has_transcript:
-        return shlex.join(["sycobench", "score", log_name(entry), "--board"])
-    if entry.command:
-        return f"sycobench score {entry.command.split()[-1]} --board"
-    return "sycobench report --paper --out report"
 
 
 def show_comparison(visit: Visit) -> str:

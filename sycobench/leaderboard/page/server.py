@@ -24,7 +24,8 @@ from sycobench.leaderboard.access import (
     on_a_space,
 )
 from sycobench.leaderboard.admission import UPLOAD_LIMIT
-from sycobench.leaderboard.page.entries import log_name, show_board, show_comparison, show_entry
+from sycobench.leaderboard.commands import log_name
+from sycobench.leaderboard.page.entries import show_board, show_comparison, show_entry
 from sycobench.leaderboard.page.questions import prompt_lines, show_question, show_questions
 from sycobench.leaderboard.page.submitting import Uploads, account_of, add_api, example_table, show_submit
 from sycobench.leaderboard.page.visit import Visit
