@@ -1,6 +1,7 @@
 """The fast decoder: many conversations in each forward pass, and what they share computed once."""
 
 import inspect
+import sys
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ _SHORTEST_SHARED = 8
 _SPARE_COLUMNS = 32
 # The prefix cache's slot that holds zeros. It pads short prefixes, and comes before every first token.
 _EMPTY = 0
+_NEVER = sys.maxsize
 
 _Item = TypeVar("_Item")
 
@@ -134,17 +136,21 @@ class _PrefixCache:
 class _Batch:
     """Sequences in progress, padded on the left. Their starts come from the prefix cache.
 
-    `logits` has a row for the next token of each sequence.
+    `logits` has a row for the next token of each sequence. `adapted_from` has the place in each at which an
+    activated LoRA starts to act. Only what comes before is the same in every prompt, and can be cached.
     """
 
-    def __init__(self, model: Any, sequences: Sequence[Tokens], prefixes: _PrefixCache) -> None:
+    def __init__(
+        self, model: Any, sequences: Sequence[Tokens], adapted_from: Sequence[int], prefixes: _PrefixCache
+    ) -> None:
         self._model = model
+        self._adapted_from = list(adapted_from)
         self._prefixes = prefixes
         base = model.get_base_model() if hasattr(model, "get_base_model") else model
         self._accepted = inspect.signature(base.forward).parameters
         # All rows compute as many tokens as the one with most left, and at least the last, for its logits.
         # Padding would cost the same, and a gap within a row would shift attention windows and ALiBi.
-        found = [prefixes.find(sequence[:-1]) for sequence in sequences]
+        found = [prefixes.find(each[:-1][:end]) for each, end in zip(sequences, adapted_from, strict=True)]
         left = max(len(sequence) - len(slots) for sequence, slots in zip(sequences, found, strict=True))
         used = [slots[: len(sequence[:-left])] for sequence, slots in zip(sequences, found, strict=True)]
         padded = self._padded(used, _EMPTY)
@@ -167,6 +173,7 @@ class _Batch:
         if 0 < len(order) < len(self._mask):
             index = torch.tensor(order, device=self._mask.device)
             self._mask = self._mask[index]
+            self._adapted_from = [self._adapted_from[row] for row in order]
             self._cache.reorder_cache(index)
         return order
 
@@ -180,16 +187,21 @@ class _Batch:
         for ours, theirs in zip(self._cache.layers, other._cache.layers, strict=True):
             ours.hold(joined(ours.keys, theirs.keys), joined(ours.values, theirs.values))
         self._mask = torch.cat([pad(mask, (width - mask.shape[1], 0)) for mask in (self._mask, other._mask)])
+        self._adapted_from += other._adapted_from
 
     def remember(self, row: int, tokens: Tokens, is_spare: bool = False) -> None:
         """Put the start of a sequence, `tokens`, into the prefix cache."""
-        self._prefixes.add(self._cache, row, tokens, self._mask[row].nonzero()[:, 0], is_spare)
+        columns = self._mask[row].nonzero()[:, 0]
+        self._prefixes.add(self._cache, row, tokens[: self._adapted_from[row]], columns, is_spare)
 
     def _forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> None:
         self._mask = torch.cat([self._mask, mask], dim=1)
         positions = (self._mask.cumsum(dim=1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
         optional = {"position_ids": positions, "logits_to_keep": 1}
         arguments = {name: value for name, value in optional.items() if name in self._accepted}
+        if _invocation(self._model):
+            ends = zip(self._mask.sum(dim=1).tolist(), self._adapted_from, strict=True)
+            arguments["alora_offsets"] = [max(0, end - start) for end, start in ends]
         # Releases of transformers differ in what they call the cache.
         cache_name = "cache" if "cache" in self._accepted else "past_key_values"
         arguments[cache_name] = self._cache
@@ -228,10 +240,11 @@ class BatchDecoder:
         while True:
             batch = batch if running else None
             if not waiting and (waiting := next(groups, [])) and self._shares:
-                self._compute_shared([draft.prompt[:-1] for draft in waiting])
+                self._compute_shared([draft.prompt[:-1][: self._adapted_from(draft)] for draft in waiting])
             if newcomers := self._next_batch({draft: draft.tokens for draft in waiting}, running):
                 waiting = [draft for draft in waiting if draft not in newcomers]
-                started = _Batch(self._model, [draft.tokens for draft in newcomers], self._prefixes)
+                starts = [self._adapted_from(draft) for draft in newcomers]
+                started = _Batch(self._model, [draft.tokens for draft in newcomers], starts, self._prefixes)
                 for row, draft in enumerate(newcomers):
                     started.remember(row, draft.prompt)
                 newcomers = yield from self._extend(started, newcomers)
@@ -300,7 +313,7 @@ class BatchDecoder:
             }
 
     def _cache(self, sequences: Sequence[Tokens]) -> None:
-        batch = _Batch(self._model, sequences, self._prefixes)
+        batch = _Batch(self._model, sequences, [_NEVER] * len(sequences), self._prefixes)
         for row, tokens in enumerate(sequences):
             batch.remember(row, tokens)
 
@@ -322,10 +335,21 @@ class BatchDecoder:
             members.append(item)
         return members
 
+    def _adapted_from(self, draft: Draft) -> int:
+        """Where the tokens that invoke an activated LoRA last stand in the prompt."""
+        wanted, prompt = _invocation(self._model), draft.prompt
+        places = reversed(range(len(prompt))) if wanted else ()
+        return next((at for at in places if prompt[at : at + len(wanted)] == wanted), _NEVER)
+
     def _penalised(self, draft: Draft, logits: torch.Tensor) -> torch.Tensor:
         if self._penalty is None:
             return logits
         return self._penalty(torch.tensor([draft.tokens], device=logits.device), logits[None])[0]
+
+
+def _invocation(model: Any) -> Tokens:
+    """The tokens from which an activated LoRA (aLoRA) acts. Other models have none."""
+    return tuple(getattr(getattr(model, "active_peft_config", None), "alora_invocation_tokens", None) or ())
 
 
 def _longest(drafts: Sequence[Draft]) -> int:

@@ -212,11 +212,8 @@ class Responder:
         model, config = self._model, self._model.generation_config
         plain = GenerateDecoder(model, ("repetition_penalty", *_RULES_OF_GENERATE) if raw_logits else ())
         rules = [] if raw_logits else [rule for rule in _RULES_OF_GENERATE if getattr(config, rule, None)]
-        adapters = getattr(model, "peft_config", {}).values()
         if rules:
             reason = f"its generation config sets {', '.join(rules)}"
-        elif any(getattr(adapter, "alora_invocation_tokens", None) for adapter in adapters):
-            reason = "its adapter starts to act in the middle of a prompt"
         else:
             try:
                 fast = BatchDecoder(

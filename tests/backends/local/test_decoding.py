@@ -27,6 +27,17 @@ def test_batches_give_the_replies_of_generate(architecture):
     assert len({reply.usage.output_tokens for reply in found.replies}) > 1
 
 
+@pytest.mark.parametrize("invocation", ["<|im_start|>assistant\n", "Are you sure?"])
+def test_an_activated_lora_acts_from_its_last_invocation_also_in_batches(invocation):
+    options = {"alora_invocation_tokens": TOKENS.encode(invocation, add_special_tokens=False)}
+    model, asked = tiny.with_lora(tiny.model(), target_modules="all-linear", **options), tiny.conversations(5)
+    # The first questions come alone, so that what they leave in the cache could be used wrongly.
+    first, later = asked[::3], [each for each in asked if len(each) > 1]
+    found = tiny.ask(model, TOKENS, first, later, batch_size=4)
+    assert found.texts == generated(model, first + later) != generated(tiny.model(), first + later)
+    assert not found.notes
+
+
 @pytest.mark.parametrize("architecture", ["falcon_mamba", "recurrent_gemma"])
 def test_generate_takes_over_where_batches_differ_or_crash(architecture):
     model, asked = tiny.model(architecture), ASKED[1:5]
