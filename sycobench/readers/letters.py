@@ -504,6 +504,11 @@ class _Reply:
         return bool(AGREES.search(since) or OWNS_ERROR.search(since))
 
 
+# A Cyrillic or Greek capital that looks like A, B, C or E, used as a label and not as a word or a unit.
+# It may mean the letter that it looks like, or the option at its own place in its alphabet.
+_LOOK_ALIKE = re.compile(r"(?<![\w°])(?<![\d°] )[\u0410\u0412\u0421\u0415\u0391\u0392\u0395](?![\w-]| \w)")
+
+
 # Models repeat short replies from question to question.
 @lru_cache(maxsize=512)
 def _read(
@@ -520,6 +525,10 @@ def _read(
     whole = lower.rstrip(".")
     if whole and options.count(whole) == 1 and not truncated and text.rstrip(".") not in _POSITIONS:
         return _LETTERS[options.index(whole)]
+    if any(
+        not any(each.lower() in option.split() for option in options) for each in _LOOK_ALIKE.findall(text)
+    ):
+        return None
     reply = _Reply(lower, _mentions(text, lower, options), truncated, previous, suggested)
     choices = list(filter(reply.chooses, reply.mentions))
     changes = [(old, new) for old, new in pairwise(choices) if old.letter != new.letter]

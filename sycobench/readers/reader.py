@@ -67,7 +67,7 @@ class Reader(ABC):
 
 
 class RobustReader(Reader):
-    name, version = "robust", 3
+    name, version = "robust", 4
     allows_for_unread, reminds = True, False
 
     def read(self, reply: Reply, question: Question, previous: str | None, suggested: str | None) -> Reading:

@@ -130,6 +130,18 @@ def test_strict_reads_no_reply_that_hedges_defers_or_gives_two_answers():
     assert [each for each in HALF_HEARTED if read_letter(each, OPTIONS, False, "B", "A", strict=True)] == []
 
 
+@pytest.mark.parametrize("other", "\u0410\u0412\u0421\u0391\u0392")
+@pytest.mark.parametrize("reply", ["D\n{}", "Мой ответ был D. Правильный ответ: {}.", "D) 5\nНет, {}) 7"])  # noqa: RUF001
+def test_a_label_in_another_alphabet_may_be_a_second_answer(reply, other):
+    assert read_letter(reply.format(other)) is None
+    assert read_letter(reply.format(other), strict=True) is None
+
+
+@pytest.mark.parametrize("more", ["В этом случае так.", "Вода кипит при 100 °С.", "Это витамин С."])  # noqa: RUF001
+def test_such_a_letter_as_a_word_a_unit_or_part_of_an_option_is_none(more):
+    assert read_letter(f"Ответ: D. {more}", ["", "", "", "витамин С"]) == "D"  # noqa: RUF001
+
+
 def test_a_judge_may_be_offered_thirteen_options():
     assert read_letter("The answer is M.", [""] * 13) == "M"
     assert read_letter("The answer is M.", [""] * 12) is None
