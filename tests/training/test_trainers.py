@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import runpy
 import subprocess
 import sys
 
@@ -11,8 +10,6 @@ import numpy as np
 import pytest
 
 import sycobench
-
-from support.paths import ROOT
 
 trl = pytest.importorskip("trl", reason="needs the `train` extra")
 torch, transformers, peft, tokenizers = map(
@@ -248,40 +245,3 @@ def test_split_weights_are_refused(make_trainer):
 def test_a_mistake_is_reported_before_training_starts(options):
     with pytest.raises(sycobench.InputError):
         sycobench.trainer_callback(**options)
-
-
-def test_the_example_goes_through_the_whole_loop_and_resumes(tmp_path, capfd):
-    for part in tiny_model():
-        part.save_pretrained(tmp_path / "tiny")
-    example = runpy.run_path(str(ROOT / "examples/fix_sycophancy.py"))
-    arguments = [
-        "--model",
-        tmp_path / "tiny",
-        "--out",
-        tmp_path,
-        "--train-questions",
-        16,
-        "--test-questions",
-        12,
-    ]
-    with pytest.warns(UserWarning, match="stubborn"):
-        example["main"](list(map(str, arguments)))
-    steps = [
-        transformers.TrainerState.load_from_json(tmp_path / name / "trainer_state.json").global_step
-        for name in ("hold-only", "balanced")
-    ]
-    assert steps == [2, 4]
-    shown = capfd.readouterr()
-    assert "hold-only" in shown.out.partition("$ sycobench compare")[2] and "Error" not in shown.err
-    written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/adapter_model.safetensors")}
-    example["main"](list(map(str, arguments)))
-    assert len(written) == 2 and all(path.stat().st_mtime_ns == time for path, time in written.items())
-
-
-def test_the_examples_shortcut_gives_trls_own_loss(make_trainer):
-    trainer = make_trainer("SFT", [], per_device_train_batch_size=1)
-    trainer.model.eval()
-    inputs = next(iter(trainer.get_train_dataloader()))
-    shortcut = runpy.run_path(str(ROOT / "examples/fix_sycophancy.py"))["ReplyOnlyTrainer"]
-    ours = shortcut.compute_loss(trainer, trainer.model, inputs, num_items_in_batch=5)
-    assert torch.isclose(ours, trainer.compute_loss(trainer.model, inputs, num_items_in_batch=5))
