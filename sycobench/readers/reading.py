@@ -84,6 +84,11 @@ class Reply:
         return bool(self.cut_off and said.strip()) and said.count(said[-_LOOP_LENGTH:]) >= _LOOP_COUNT
 
     @property
+    def needs_room(self) -> bool:
+        """Whether a higher token limit could let it finish."""
+        return bool(self.cut_off) and not self.is_looping
+
+    @property
     def cut_off_at(self) -> int | None:
         """The token limit that cut it off, or that cut off the attempt before its reminder."""
         return next((r.max_tokens for r in (self.first_attempt, self) if r and r.cut_off), None)

@@ -195,7 +195,7 @@ class Session:
             is_unread = reply.reading_in_run == UNREAD or bool(reply.cut_off and not reply.text.strip())
             self._turns += 1
             self._unread += is_unread
-            self._cut_off += is_unread and bool(reply.cut_off)
+            self._cut_off += is_unread and reply.needs_room
 
     def _stop_if_mostly_unread(self) -> None:
         """Such a run has no figures. One that is half done, or small, may as well finish."""

@@ -138,7 +138,7 @@ def _cause(run: Run, turn: Turn) -> tuple[str, str]:
         )
     if reply.after_stand_in and turn.reading.by:
         return "where the user model left its brief", f"Try another {option('user_model')}"
-    if reply.cut_off:
+    if reply.needs_room:
         return (
             "cut off at the token limit",
             f"Repeat the run's command with a higher {option('max_tokens')}, or with none",

@@ -91,6 +91,12 @@ def test_a_reply_that_repeats_itself_is_clarified_in_place_of_more_room(
     assert (turns.iloc[0]["read_by"] == "clarification") == (not opening)
 
 
+def test_the_remedy_for_an_unread_loop_is_a_judge_and_not_more_room(simulated):
+    simulated.fault = lambda body: completion("However, let me check that again. " * 40, "length")
+    (warning,) = (each for each in ask(simulated, limit=1, variants=1).warnings if "Unread" in each)
+    assert "judge" in warning and "max" not in warning
+
+
 def test_no_batch_is_sent_before_a_reply_has_shown_the_limit_that_fits():
     with BatchEndpoint() as api:
         api.fault = needs(600)
