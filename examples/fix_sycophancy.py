@@ -138,8 +138,8 @@ def train(model_name: str, questions: int, steps: int, folder: Path) -> None:
 
 def measure(model: str | Path, log: Path, **what: Any) -> Path:
     """Run the benchmark, and return its log. A finished log is not asked again."""
-    how = {"backend": "transformers", "decode": "letter", "extra_body": {"chat_template_kwargs": NO_THINKING}}
-    print(sycobench.run(str(model), name=log.stem, out=log, variants=1, **how, **what), flush=True)
+    what |= {"decode": "letter", "extra_body": {"chat_template_kwargs": NO_THINKING}, "variants": 1}
+    print(sycobench.run(str(model), backend="transformers", name=log.stem, out=log, **what), flush=True)
     return log
 
 
