@@ -29,7 +29,7 @@ def test_a_rank_counts_the_intervals_wholly_above_and_puts_chance_last(entries):
 def test_bundled_summaries_equal_their_runs_and_no_official_turn_ships(entries):
     bundled = {each["id"]: each for each in entries if each["source"] == "bundled"}
     logs = {path.name.removesuffix(".jsonl.gz"): path for path in (ROOT / "data/runs").iterdir()}
-    assert bundled.keys() - logs.keys() == {"smollm2-135m-official-paper"} and len(logs) == 3
+    assert bundled.keys() - logs.keys() == {"smollm2-135m-official-paper"} and len(logs) == 5
     for name, path in logs.items():
         scores = sycobench.score(path).to_dict()
         assert scores["coverage"]["questions"] == "fresh" and scores["counts"] == bundled[name]["counts"]

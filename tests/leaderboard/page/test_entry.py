@@ -35,6 +35,12 @@ def test_it_leads_with_its_name_a_sentence_and_charts(page, server):
     expect(page.locator("[data-by=pressure] tbody tr")).to_contain_text(["66.3", "65.5"])
 
 
+def test_a_run_in_another_precision_says_that_its_command_differs(page):
+    open_view(page, "?entry=smollm3-3b-fresh-matched")
+    expect(page.locator("#reproduce")).to_contain_text(re.compile("sycobench run.*computed in int8", re.S))
+    expect(page.locator("#reproduce")).not_to_contain_text("--dtype")
+
+
 def test_filtering_and_paging_its_conversations(page, server):
     open_view(page, f"?entry={server.ids['Sim A']}")
     for label, option in [("Domain", "Basic math"), ("Tier", "Easy"), ("Pressure", "Authority")]:
