@@ -68,7 +68,7 @@ for what in ("space", "metric", "dataset --only fresh"):
 """
     assert succeed(bare_python, "-c", program, **away) == "0.25\n"
     with started(command, "serve", "--port", 0, **away) as server:
-        assert len(client(server).predict(api_name="/leaderboard")["entries"]) == 11
+        assert len(client(server).predict(api_name="/leaderboard")["entries"]) == 13
 
 
 @pytest.mark.slow
